@@ -1,0 +1,3 @@
+from exacthmm.cli import main
+
+main()

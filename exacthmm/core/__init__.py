@@ -1,0 +1,1 @@
+"""Numbers, semirings, trellises, models and learning. Nothing here reads or writes."""

@@ -1,0 +1,217 @@
+"""How a trellis is stored: unlabelled weights, with each distinct step kept once.
+
+The weight of a path is initial x evidence x transition x evidence x ... x final. Keeping evidence
+apart from transitions lets a large alphabet share one sparse matrix.
+"""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
+
+Weight = Any  # an element of whichever semiring or arithmetic is in use
+Path = Sequence[int]  # a vertex of each layer, by position
+Item = TypeVar("Item")
+Other = TypeVar("Other")
+
+
+class Vector:
+    """One weight a vertex: `values` over `denominator`. `cache` holds forms derived from it."""
+
+    __slots__ = ("cache", "denominator", "values")
+
+    def __init__(self, values: Sequence[Weight], denominator: Weight = 1) -> None:
+        self.values = values
+        self.denominator = denominator
+        self.cache: dict[Hashable, Any] = {}
+
+    def map(self, convert: Callable[[Weight], Weight]) -> "Vector":
+        return Vector([convert(value) for value in self.values], self.denominator)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Vector, (self.values, self.denominator)
+
+
+class Matrix:
+    """The edges between two layers: for each target, its sources in order and their weights."""
+
+    __slots__ = ("cache", "denominator", "height", "sources", "weights")
+
+    def __init__(
+        self,
+        height: int,
+        sources: Sequence[Sequence[int]],
+        weights: Sequence[Sequence[Weight]],
+        denominator: Weight = 1,
+    ) -> None:
+        self.height = height
+        self.sources = sources
+        self.weights = weights
+        self.denominator = denominator
+        self.cache: dict[Hashable, Any] = {}
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[Sequence[Weight]], denominator: Weight = 1) -> "Matrix":
+        """From dense rows (row = from). A weight that equals 0 is no edge."""
+        columns = list(zip(*rows, strict=True))
+        sources = [[i for i, weight in enumerate(column) if not weight == 0] for column in columns]  # noqa: SIM201 (a ball can be neither equal nor unequal)
+        weights = [[column[i] for i in kept] for column, kept in zip(columns, sources, strict=True)]
+        return cls(len(rows), sources, weights, denominator)
+
+    @property
+    def width(self) -> int:
+        return len(self.sources)
+
+    @property
+    def edge_count(self) -> int:
+        return sum(map(len, self.sources))
+
+    def edges(self) -> Iterator[tuple[int, int, Weight]]:
+        """(source, target, weight) for every edge."""
+        for target, (sources, weights) in enumerate(zip(self.sources, self.weights, strict=True)):
+            for source, weight in zip(sources, weights, strict=True):
+                yield source, target, weight
+
+    def weight(self, source: int, target: int) -> Weight:
+        """The weight of one edge; 0 if it is missing."""
+        sources = self.sources[target]
+        slot = bisect_left(sources, source)
+        return self.weights[target][slot] if source in sources[slot : slot + 1] else 0
+
+    def rows(self) -> list[list[Weight]]:
+        """The dense form, with 0 for a missing edge."""
+        if "rows" not in self.cache:
+            rows: list[list[Weight]] = [[0] * self.width for _ in range(self.height)]
+            for source, target, weight in self.edges():
+                rows[source][target] = weight
+            self.cache["rows"] = rows
+        return self.cache["rows"]  # type: ignore[no-any-return]
+
+    def transposed(self) -> "Matrix":
+        if "transposed" not in self.cache:
+            targets: list[list[int]] = [[] for _ in range(self.height)]
+            weights: list[list[Weight]] = [[] for _ in range(self.height)]
+            for source, target, weight in self.edges():
+                targets[source].append(target)
+                weights[source].append(weight)
+            self.cache["transposed"] = Matrix(self.width, targets, weights, self.denominator)
+        return self.cache["transposed"]  # type: ignore[no-any-return]
+
+    def map(self, convert: Callable[[Weight], Weight]) -> "Matrix":
+        weights = [[convert(weight) for weight in column] for column in self.weights]
+        return Matrix(self.height, self.sources, weights, self.denominator)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Matrix, (self.height, self.sources, self.weights, self.denominator)
+
+
+class Pooled(Generic[Item]):
+    """A sequence that stores each distinct item once, under a key, and the order of the keys."""
+
+    __slots__ = ("distinct", "order")
+
+    def __init__(self, distinct: Mapping[Any, Item], order: Sequence[Any]) -> None:
+        self.distinct = distinct
+        self.order = order
+
+    @classmethod
+    def of(cls, items: Iterable[Item]) -> "Pooled[Item]":
+        """Pool items that are equal, which for vectors and matrices means identical."""
+        keys: dict[Item, int] = {}
+        order = [keys.setdefault(item, len(keys)) for item in items]
+        return cls(dict(enumerate(keys)), order)
+
+    @classmethod
+    def repeated(cls, item: Item, count: int) -> "Pooled[Item]":
+        return cls({0: item}, bytes(count))
+
+    def __len__(self) -> int:
+        return len(self.order)
+
+    def __iter__(self) -> Iterator[Item]:
+        return map(self.distinct.__getitem__, self.order)
+
+    def __getitem__(self, index: int) -> Item:
+        return self.distinct[self.order[index]]
+
+    def part(self, start: int, stop: int | None = None) -> "Pooled[Item]":
+        return Pooled(self.distinct, self.order[start:stop])
+
+    def reversed(self) -> "Pooled[Item]":
+        return Pooled(self.distinct, self.order[::-1])
+
+    def map(self, convert: Callable[[Item], Other]) -> "Pooled[Other]":
+        return Pooled({key: convert(item) for key, item in self.distinct.items()}, self.order)
+
+    def counted(self) -> list[tuple[Item, int]]:
+        """Each item that occurs, and how often."""
+        if len(self.distinct) == 1:
+            return [(self[0], len(self))] if self.order else []
+        return [(self.distinct[key], count) for key, count in Counter(self.order).items()]
+
+
+class Chain(NamedTuple):
+    """The weights of a trellis with T layers: T evidence vectors and T - 1 matrices."""
+
+    initial: Vector
+    matrices: Pooled[Matrix]
+    evidence: Pooled[Vector]
+    final: Vector
+
+    @property
+    def length(self) -> int:
+        return len(self.evidence.order)
+
+    @property
+    def width(self) -> int:
+        """The size of the largest layer."""
+        return max(len(vector.values) for vector in self.evidence.distinct.values())
+
+    def steps(self) -> Pooled[tuple[Matrix, Vector]]:
+        """The matrix that enters each layer after the first, with that layer's evidence."""
+        matrices, evidence = self.matrices, self.evidence
+        if len(matrices.distinct) == 1 and matrices.order:
+            only = matrices[0]
+            fitting = {
+                key: (only, vector)
+                for key, vector in evidence.distinct.items()
+                if len(vector.values) == len(only.sources)
+            }
+            return Pooled(fitting, evidence.order[1:])
+        order = list(zip(matrices.order, evidence.order[1:], strict=True))
+        pairs = {key: (matrices.distinct[key[0]], evidence.distinct[key[1]]) for key in set(order)}
+        return Pooled(pairs, order)
+
+    def reversed(self) -> "Chain":
+        """The same paths, walked from the end."""
+        matrices = self.matrices.reversed().map(Matrix.transposed)
+        return Chain(self.final, matrices, self.evidence.reversed(), self.initial)
+
+    def prefix(self, length: int) -> "Chain":
+        """The first `length` layers, free to end anywhere."""
+        anywhere = Vector([1] * len(self.evidence[length - 1].values))
+        matrices = self.matrices.part(0, length - 1)
+        return Chain(self.initial, matrices, self.evidence.part(0, length), anywhere)
+
+    def map(self, convert: Callable[[Weight], Weight]) -> "Chain":
+        """The same graph with every stored weight converted, as into another semiring."""
+        return Chain(
+            self.initial.map(convert),
+            self.matrices.map(lambda matrix: matrix.map(convert)),
+            self.evidence.map(lambda vector: vector.map(convert)),
+            self.final.map(convert),
+        )
+
+    def denominators(self) -> dict[Weight, int]:
+        """What every path's weight is to be divided by, as base -> exponent."""
+        powers: dict[Weight, int] = {}
+        ends: list[tuple[Any, int]] = [(self.initial, 1), (self.final, 1)]
+        for pool in (self.matrices, self.evidence):
+            shared = {part.denominator for part in pool.distinct.values()}
+            if len(shared) == 1 and pool.order:
+                ends.append((pool[0], len(pool)))
+            else:
+                ends += pool.counted()
+        for part, count in ends:
+            powers[part.denominator] = powers.get(part.denominator, 0) + count
+        return powers

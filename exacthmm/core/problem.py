@@ -1,0 +1,84 @@
+"""Everything that a question can be about, and the qualifiers that pin the question down."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from exacthmm.core.hmm import HMM
+from exacthmm.core.labels import Label
+from exacthmm.core.learning import Training
+from exacthmm.core.run import Run
+from exacthmm.core.sequences import Sequences
+from exacthmm.core.trellis import Trellis
+from exacthmm.errors import InputError
+
+
+@dataclass(frozen=True)
+class Query:
+    """The qualifiers of a claim. Steps and sequences count from 1."""
+
+    t: int | None = None
+    state: Label = None
+    to: Label = None
+    symbol: Label = None
+    path: Any = None
+    iteration: int | None = None
+    normalized: bool = False
+    sequence: int | None = None
+    k: int | None = None
+    steps: int | None = None
+
+    def at(self, **changes: Any) -> "Query":
+        """The same query with some qualifiers changed."""
+        return Query(**(vars(self) | changes))
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Trellises, one a sequence, with the model behind them (None for a bare trellis)."""
+
+    runs: tuple[Trellis, ...]
+    model: HMM | None = None
+    training: Training = field(default_factory=Training)
+    paths: tuple[Any, ...] | None = None  # labelled, one a sequence
+
+    @classmethod
+    def of(cls, *runs: Trellis) -> "Problem":
+        return cls(runs, runs[0].model if isinstance(runs[0], Run) else None)
+
+    def run(self, sequence: int | None = None) -> Trellis:
+        """The only trellis, or that of the given sequence."""
+        count = len(self.runs)
+        if not count:
+            raise InputError("`observations` is missing; add it, such as `observations: x y x`")
+        if sequence is None and count > 1:
+            raise InputError(f"there are {count} sequences; say which with `sequence`")
+        if sequence is not None and not 1 <= sequence <= count:
+            message = f"there is no sequence {sequence}; use 1 to {count}"
+            raise InputError(message, ("sequence",))
+        return self.runs[(sequence or 1) - 1]
+
+    def hmm(self) -> HMM:
+        if self.model is None:
+            raise InputError("this quantity needs an HMM, and a bare trellis has none")
+        return self.model
+
+    def sequences(self) -> Sequences:
+        """The data to learn from."""
+        model = self.hmm()
+        self.run(1)
+        runs = tuple(run for run in self.runs if isinstance(run, Run))
+        if len(runs) < len(self.runs):
+            raise InputError("learning needs the trellises that the model itself gives")
+        return Sequences(model, runs)
+
+    def with_model(self, model: HMM) -> "Problem":
+        """The same plain observations under another model."""
+        runs = tuple(model.observe(run.observations) for run in self.sequences())
+        return replace(self, runs=runs, model=model)
+
+    def after(self, iteration: int | None) -> "Problem":
+        """The same observations under the exact model after so many Baum-Welch steps."""
+        if not iteration:
+            return self
+        parameters = self.sequences().baum_welch(iteration, self.training)
+        return self.with_model(self.hmm().with_parameters(parameters))

@@ -1,0 +1,1 @@
+"""Reading and writing example files, pasted tables and Rosalind text."""

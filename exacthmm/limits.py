@@ -1,0 +1,29 @@
+"""Every limit on input and on exact answers. Past one, the refusal is quick."""
+
+from exacthmm.errors import TooLargeError
+
+FILE_BYTES = 32 * 2**20
+NESTING = 32
+ALIASED_VALUES = 1_000_000  # values that YAML aliases may repeat, in all
+NUMBER_DIGITS = 1_000_000  # room for an exact likelihood over 100,000 steps
+EXPONENT = 1_000_000  # of a printed number, and the size of a printed logarithm
+FORMULA_LENGTH = 20_000
+FORMULA_DEGREE = 200
+STATES = 4_096
+PARAMETERS = 50_000_000  # entries of one matrix
+STEPS = 10_000_000
+ITERATIONS = 10_000
+DIGITS = 10_000  # asked for with `digits` or `places`
+TOP_PATHS = 100_000
+PROTOCOL_LINE_BYTES = 256 * 2**20
+
+ENUMERATED_PATHS = 1_000_000
+EXACT_TABLE_BITS = 2**32
+EXACT_TRAINING_BITS = 2**21  # of one re-estimated parameter
+IRRATIONAL_TERMS = 20_000
+
+
+def require(size: int, limit: int, what: str, cure: str = "") -> None:
+    """Raise TooLargeError where `size` is past `limit`."""
+    if size > limit:
+        raise TooLargeError(f"{what} is past the limit of {limit:,}" + (cure and f"; {cure}"))

@@ -1,0 +1,24 @@
+"""The one catalogue of mistakes, each a small exact model of a wrong computation.
+
+The same entry explains a misprint, diagnoses an implementation, steers the generator, and gives the
+wrong answers of a multiple-choice question. Where two give the same answer, the earlier is named.
+"""
+
+from exacthmm.errors import InputError, unknown
+from exacthmm.mistakes import batches, floating, notation, other_quantity, traceback, weights
+from exacthmm.mistakes.model import NAN, Answer, Mistake, Question
+
+__all__ = ["CATALOGUE", "NAN", "Answer", "Mistake", "Question", "mistake_named"]
+
+CATALOGUE: dict[str, Mistake] = {
+    mistake.id: mistake
+    for module in (notation, other_quantity, weights, traceback, batches, floating)
+    for mistake in module.MISTAKES
+}
+
+
+def mistake_named(name: str) -> Mistake:
+    """Raises InputError, with the nearest id, if there is no such mistake."""
+    if name not in CATALOGUE:
+        raise InputError(unknown("mistake", name, CATALOGUE))
+    return CATALOGUE[name]

@@ -1,0 +1,124 @@
+"""Mistakes that come with floating point: zeros, range and precision, each modelled exactly."""
+
+import struct
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+from flint import arb
+
+from exacthmm.core.arithmetic import INTEGERS, balls
+from exacthmm.core.chain import Chain, Matrix, Pooled, Vector
+from exacthmm.core.recurrence import propagate, sweep, weigh
+from exacthmm.core.semirings import MAX_PRODUCT, SUM_PRODUCT, Semiring
+from exacthmm.core.trellis import Trellis
+from exacthmm.mistakes.model import NAN, Answer, Mistake, Question, instead, mapped, with_weights
+
+_FLOORS = (Fraction(1, 10**10), Fraction(1, 10**12), Fraction(1, 10**300), Fraction(1, 2**1022))
+
+
+def _reweighted(change: Callable[[Fraction], Fraction]) -> Callable[[Trellis], Chain | None]:
+    """Every weight changed, absent edges included."""
+
+    def changed(run: Trellis) -> Chain | None:
+        if run.arithmetic is not INTEGERS:
+            return None
+        dense = run.chain.matrices.map(
+            lambda matrix: Matrix.from_rows(mapped(matrix.rows(), change))
+        )
+        return run.chain.map(change)._replace(matrices=dense)
+
+    return changed
+
+
+def _floored(floor: Fraction) -> Callable[[Trellis], Chain | None]:
+    return _reweighted(lambda weight: weight or floor)
+
+
+def _single(weight: Fraction) -> Fraction:
+    if weight > 2**127:
+        return weight
+    return Fraction(struct.unpack("f", struct.pack("f", float(weight)))[0])
+
+
+def _nan_from_zero(question: Question) -> Answer | None:
+    """A vertex that no path reaches gives -inf minus -inf inside log-sum-exp."""
+    if question.quantity.kind != "number" or question.learns:
+        return None
+    possible = question.run.chain.map(lambda weight: int(weight != 0))
+    if all(all(column) for _, column in sweep(MAX_PRODUCT, possible)):
+        return None
+    return question.answer(mapped(question.table(), lambda _: NAN))
+
+
+def _flushed(semiring: Semiring[Any], relative: bool) -> Callable[[Trellis], Chain | None]:
+    """The chain without the vertices whose value, or share of its column, a double cannot hold."""
+
+    def changed(run: Trellis) -> Chain | None:
+        if run.arithmetic is not INTEGERS:
+            return None
+        arithmetic = balls(53)
+        ring = arithmetic.maximum if semiring is MAX_PRODUCT else semiring
+        chain, limit = arithmetic.lift(run.chain), arb(2) ** -1075
+        arriving, kept, lost = chain.initial.values, [], False
+        for step, (evidence, exact) in enumerate(
+            zip(chain.evidence, run.chain.evidence, strict=True)
+        ):
+            column = weigh(ring, arriving, evidence.values)
+            gone = [0 < value < limit for value in column]
+            if any(gone):
+                lost = True
+                exact = Vector([0 if g else w for g, w in zip(gone, exact.values, strict=True)])
+                column = [arb(0) if g else value for g, value in zip(gone, column, strict=True)]
+            kept.append(exact)
+            if relative and (total := sum(column, arb(0)).mid()) > 0:
+                column = [value / total for value in column]
+            if step + 1 < chain.length:
+                arriving = propagate(ring, column, chain.matrices[step])
+        return run.chain._replace(evidence=Pooled.of(kept)) if lost else None
+
+    return changed
+
+
+def _last_scale_factor(question: Question) -> Any:
+    return question.run.scale_factor(question.query.t or len(question.run), **question.form)
+
+
+MISTAKES = (
+    Mistake(
+        "zero-floored",
+        "zero weights are replaced by a small positive number",
+        tuple(with_weights(_floored(floor)) for floor in _FLOORS),
+        on_paper=False,
+    ),
+    Mistake(
+        "nan-from-zero",
+        "a zero weight turns into NaN, as in -inf minus -inf or 0/0",
+        (_nan_from_zero,),
+        on_paper=False,
+    ),
+    Mistake(
+        "underflow",
+        "a value too small for a float has become 0",
+        (
+            with_weights(_flushed(SUM_PRODUCT, relative=False)),
+            with_weights(_flushed(SUM_PRODUCT, relative=True)),
+            with_weights(_flushed(MAX_PRODUCT, relative=False)),
+        ),
+        on_paper=False,
+    ),
+    Mistake(
+        "scale-factors-lost",
+        "the columns are rescaled, and the factors are not multiplied back in",
+        (
+            instead({"likelihood": _last_scale_factor}),
+            instead({"likelihood": lambda _: Fraction(1)}),
+        ),
+    ),
+    Mistake(
+        "single-precision",
+        "the weights are held in single precision",
+        (with_weights(_reweighted(_single)),),
+        on_paper=False,
+    ),
+)

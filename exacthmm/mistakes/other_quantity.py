@@ -1,0 +1,243 @@
+"""Mistakes that compute some other quantity correctly."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from math import prod
+from typing import Any
+
+from exacthmm.core import sums
+from exacthmm.core.arithmetic import Arithmetic
+from exacthmm.core.chain import Chain
+from exacthmm.core.recurrence import sweep, weigh, zero_evidence
+from exacthmm.core.semirings import SUM_PRODUCT
+from exacthmm.mistakes.model import Answer, Mistake, Question, instead
+
+
+def _by_formula(formula: Any) -> Callable[[Question], Any]:
+    return lambda question: question.run.table(formula, question.query.t, **question.form)
+
+
+def _max_backward(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
+    mirror = chain.reversed()
+    columns = (arriving for arriving, _ in sweep(arithmetic.maximum, mirror))
+    whole = sums.unscaled(arithmetic, mirror, range(chain.length), columns, with_evidence=False)
+    return iter(list(whole)[::-1][steps.start : steps.stop])
+
+
+def _max_marginals(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
+    behind = [column for _, column in sweep(arithmetic.maximum, chain)]
+    ahead = [arriving for arriving, _ in sweep(arithmetic.maximum, chain.reversed())][::-1]
+    joint = (weigh(arithmetic.maximum, behind[step], ahead[step]) for step in steps)
+    return sums.normalized(arithmetic, chain, joint)
+
+
+def _forward_times_backward(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
+    likelihood = sums.likelihood(arithmetic, chain)
+    return ([x * likelihood for x in row] for row in sums.smoothed(arithmetic, chain, steps))
+
+
+def _pair_formula(formula: Any) -> Callable[[Question], Any]:
+    return lambda question: question.run.edge_table(formula, question.query.t, **question.form)
+
+
+def _joint_pairs(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
+    likelihood = sums.likelihood(arithmetic, chain)
+    return ([x * likelihood for x in row] for row in sums.pairwise(arithmetic, chain, steps))
+
+
+def _filtered_pairs(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
+    behind = [column for _, column in sweep(SUM_PRODUCT, chain)]
+    joint = (
+        sums.edge_masses(behind[step], chain.matrices[step], chain.evidence[step + 1].values)
+        for step in steps
+    )
+    return sums.normalized(arithmetic, chain, joint)
+
+
+def _best_prefix(question: Question) -> Any:
+    run, t = question.run, question.query.t
+    if t is None:
+        return question.table("best_path_probability")
+    return run.with_chain(run.chain.prefix(t)).best_path_probability(**question.form)
+
+
+def _path_from_sums(question: Question) -> Any:
+    """Traceback through the forward table, as if it were the Viterbi table."""
+    run = question.run
+    chain = run.lifted(run.arithmetic)
+    columns = [column for _, column in sweep(SUM_PRODUCT, chain)]
+    weights, path = chain.final.values, []
+    for step in reversed(range(len(run))):
+        scores = list(weigh(run.arithmetic.maximum, columns[step], weights))
+        path.append(scores.index(max(scores)))
+        if step:
+            weights = [row[path[-1]] for row in chain.matrices[step - 1].rows()]
+    return run.named(path[::-1])
+
+
+def _filtered_modes(question: Question) -> Any:
+    return tuple(tied[0] for tied in question.run.filtered_modes())
+
+
+def _of_the_modes(name: str) -> Callable[[Question], Any]:
+    return lambda question: question.table(name, path=question.run.posterior_path())
+
+
+def _normalized(question: Question) -> Any:
+    return None if question.query.normalized else question.table(normalized=True)
+
+
+def _scaled_backward(first_factor: int) -> Callable[[Question], Any]:
+    """Backward values over the scale factors of the later steps, with or without their own."""
+
+    def formula(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
+        factors = [row[0] for row in sums.scale_factors(arithmetic, chain, range(chain.length))]
+        if any(factor == 0 for factor in factors):
+            raise zero_evidence(chain)
+        for step, row in zip(steps, sums.backward(arithmetic, chain, steps), strict=True):
+            yield [value / prod(factors[step + first_factor :]) for value in row]
+
+    return _by_formula(formula)
+
+
+def _skips_normalizing(question: Question) -> Answer | None:
+    return question.answer(question.table(normalized=False)) if question.query.normalized else None
+
+
+def _states_reversed(question: Question) -> Answer | None:
+    if question.quantity.axes != ("t", "state") or question.quantity.kind != "number":
+        return None
+    table = question.table()
+    return question.answer(
+        [row[::-1] for row in table] if question.query.t is None else table[::-1]
+    )
+
+
+def _transition_alone(question: Question) -> Any:
+    run = question.run
+    plain = run.chain.evidence.map(lambda vector: vector.map(lambda _: 1))
+    problem = replace(question.problem, runs=(run.with_chain(run.chain._replace(evidence=plain)),))
+    return question.table(problem=problem, sequence=None, iteration=None)
+
+
+MISTAKES = (
+    Mistake(
+        "max-for-sum",
+        "the largest term is taken where the terms should be added",
+        (
+            instead(
+                {
+                    "likelihood": _best_prefix,
+                    "forward": "viterbi",
+                    "backward": _by_formula(_max_backward),
+                    "filtered": lambda question: question.table("viterbi", normalized=True),
+                    "smoothed": _by_formula(_max_marginals),
+                }
+            ),
+        ),
+    ),
+    Mistake(
+        "sum-for-max",
+        "the terms are added where the largest should be taken",
+        (
+            instead(
+                {
+                    "best_path_probability": "likelihood",
+                    "viterbi": "forward",
+                    "best_path": _path_from_sums,
+                }
+            ),
+        ),
+    ),
+    Mistake(
+        "modes-for-path",
+        "the most probable state at each step is taken, separately, for the best path",
+        (
+            instead(
+                {
+                    "best_path": "posterior_path",
+                    "best_path_probability": _of_the_modes("path_probability"),
+                    "best_path_posterior": _of_the_modes("path_posterior"),
+                }
+            ),
+        ),
+    ),
+    Mistake(
+        "path-for-modes",
+        "the best path is taken for the most probable state at each step",
+        (instead({"posterior_path": "best_path"}),),
+    ),
+    Mistake(
+        "filtered-for-smoothed",
+        "later observations are ignored: this is filtering, not smoothing",
+        (
+            instead(
+                {
+                    "smoothed": "filtered",
+                    "pairwise": _pair_formula(_filtered_pairs),
+                    "posterior_path": _filtered_modes,
+                }
+            ),
+        ),
+    ),
+    Mistake(
+        "smoothed-for-filtered",
+        "later observations are used: this is smoothing, not filtering",
+        (instead({"filtered": "smoothed"}),),
+    ),
+    Mistake(
+        "predicted-for-filtered",
+        "the step's own observation is not yet used: this is prediction, not filtering",
+        (instead({"filtered": "predicted"}),),
+    ),
+    Mistake(
+        "unnormalized",
+        "a joint weight is not divided by the total",
+        (
+            instead(
+                {
+                    "filtered": "forward",
+                    "smoothed": _by_formula(_forward_times_backward),
+                    "pairwise": _pair_formula(_joint_pairs),
+                    "path_posterior": "path_probability",
+                    "best_path_posterior": "best_path_probability",
+                }
+            ),
+            instead({"filtered": "unnormalized_filtered", "smoothed": "unnormalized_smoothed"}),
+            _skips_normalizing,
+        ),
+    ),
+    Mistake(
+        "scaled-for-joint",
+        "a scaled or normalised value is given for the joint weight",
+        (
+            instead(
+                {
+                    "forward": _normalized,
+                    "backward": _normalized,
+                    "viterbi": _normalized,
+                    "path_probability": "path_posterior",
+                    "best_path_probability": "best_path_posterior",
+                }
+            ),
+            instead(
+                {
+                    "forward": "unnormalized_filtered",
+                    "backward": _scaled_backward(first_factor=0),
+                    "viterbi": "viterbi_message",
+                }
+            ),
+            instead({"backward": _scaled_backward(first_factor=1)}),
+        ),
+    ),
+    Mistake(
+        "factor-omitted",
+        "either the transitions or the emissions are left out of the product",
+        (
+            instead({"path_probability": "path_prior", "edge_weight": _transition_alone}),
+            instead({"path_probability": "observations_given_path"}),
+        ),
+        in_code=False,
+    ),
+    Mistake("states-swapped", "the states are in the opposite order", (_states_reversed,)),
+)

@@ -1,0 +1,92 @@
+"""Mistakes in reading a path off a correct Viterbi table."""
+
+from collections.abc import Callable, Sequence
+
+from exacthmm.core.chain import Chain, Path
+from exacthmm.core.recurrence import Column, sweep, weigh
+from exacthmm.core.semirings import MAX_PRODUCT
+from exacthmm.mistakes.model import Answer, Mistake, Question, Variant
+
+Decoder = Callable[[Chain, Sequence[Column]], Path]
+
+
+def _decoding(decode: Decoder) -> Variant:
+    """`decode` gets the lifted chain and its Viterbi columns, the last with its end weights."""
+
+    def variant(question: Question) -> Answer | None:
+        if question.quantity.name != "best_path":
+            return None
+        run = question.run
+        run.best_path()  # without one, there is nothing to get wrong
+        chain = run.lifted(run.arithmetic)
+        columns = [run.arithmetic.simplify(column) for _, column in sweep(MAX_PRODUCT, chain)]
+        columns[-1] = weigh(MAX_PRODUCT, columns[-1], chain.final.values)
+        try:
+            return question.answer(run.named(decode(chain, columns)))
+        except IndexError:  # a state of one layer that the next does not have
+            return None
+
+    return variant
+
+
+def _argmax(scores: Column) -> int:
+    return list(scores).index(max(scores))
+
+
+def _pointer(chain: Chain, columns: Sequence[Column], step: int, state: int) -> int:
+    """The best predecessor of a vertex; as in a zero-filled array, 0 at the first step."""
+    if not step:
+        return 0
+    edges = [row[state] for row in chain.matrices[step - 1].rows()]
+    return _argmax(weigh(MAX_PRODUCT, columns[step - 1], edges))
+
+
+def _traced(chain: Chain, columns: Sequence[Column], last: int, lag: int = 0) -> Path:
+    path = [last]
+    for step in range(len(columns) - 1, 0, -1):
+        path.append(_pointer(chain, columns, step - lag, path[-1]))
+    return path[::-1]
+
+
+def _right(chain: Chain, columns: Sequence[Column]) -> Path:
+    return _traced(chain, columns, _argmax(columns[-1]))
+
+
+def _greedy(chain: Chain, columns: Sequence[Column]) -> Path:
+    path = [_argmax(columns[0])]
+    for matrix, evidence in chain.steps():
+        path.append(_argmax(weigh(MAX_PRODUCT, matrix.rows()[path[-1]], evidence.values)))
+    return path
+
+
+MISTAKES = (
+    Mistake(
+        "no-traceback",
+        "the largest cell of each Viterbi column is taken, without following backpointers",
+        (_decoding(lambda _, columns: [_argmax(column) for column in columns]),),
+    ),
+    Mistake(
+        "traceback-shifted",
+        "the traceback is off by one step",
+        (
+            _decoding(lambda chain, columns: _traced(chain, columns, _argmax(columns[-1]), lag=1)),
+            _decoding(lambda chain, columns: [0, *_right(chain, columns)[:-1]]),
+            _decoding(lambda chain, columns: [*(path := _right(chain, columns))[1:], path[-1]]),
+        ),
+    ),
+    Mistake(
+        "traceback-from-first-state",
+        "the traceback starts from the first state, not from the best final one",
+        (_decoding(lambda chain, columns: _traced(chain, columns, 0)),),
+    ),
+    Mistake(
+        "path-reversed",
+        "the path is written in the order of the traceback, last step first",
+        (_decoding(lambda chain, columns: _right(chain, columns)[::-1]),),
+    ),
+    Mistake(
+        "greedy-path",
+        "each step takes the best move from the state chosen before it",
+        (_decoding(_greedy),),
+    ),
+)

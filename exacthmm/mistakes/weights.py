@@ -1,0 +1,260 @@
+"""Mistakes that run the right algorithm on the wrong weights: start, end, time and direction."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+from exacthmm.core import sums
+from exacthmm.core.arithmetic import Arithmetic
+from exacthmm.core.chain import Chain, Matrix, Pooled, Vector
+from exacthmm.core.hmm import HMM
+from exacthmm.core.recurrence import propagate, sweep, weigh
+from exacthmm.core.run import Run
+from exacthmm.core.semirings import SUM_PRODUCT
+from exacthmm.core.trellis import Trellis
+from exacthmm.mistakes.model import Mistake, Question, instead, with_model, with_weights
+
+
+def _constant(like: Vector, value: Fraction = Fraction(1)) -> Vector:
+    return Vector([value] * len(like.values))
+
+
+def _is_rectangular(run: Trellis) -> bool:
+    return len({len(labels) for labels in run.labels}) == 1
+
+
+def _changed(model: HMM, **parts: Any) -> HMM:
+    return model.with_parameters(model.parameters._replace(**parts))
+
+
+def _extra_transition(run: Trellis) -> Chain | None:
+    chain = run.chain
+    if isinstance(run, Run):
+        matrix = run.model.matrix
+    elif len(run) > 1 and _is_rectangular(run):
+        matrix = chain.matrices[0]
+    else:
+        return None
+    return chain._replace(initial=Vector(propagate(SUM_PRODUCT, chain.initial.values, matrix)))
+
+
+def _start_as(key: str) -> Callable[[HMM], HMM]:
+    def change(model: HMM) -> HMM:
+        return HMM(
+            transition=model.transition,
+            emission=model.emission,
+            final=model.final,
+            states=model.states,
+            symbols=model.symbols,
+            stochastic=False,
+            **{key: model.start},  # type: ignore[arg-type]
+        )
+
+    return change
+
+
+def _prior_as_initial(run: Trellis) -> Chain | None:
+    if not isinstance(run, Run) or not run.model.has_prior:
+        return None
+    return run.chain._replace(initial=Vector(run.model.start))
+
+
+def _uniform_start(run: Trellis) -> Chain:
+    start = run.chain.initial
+    return run.chain._replace(initial=_constant(start, Fraction(1, len(start.values))))
+
+
+def _first_evidence(change: Callable[[Vector], Vector]) -> Callable[[Trellis], Chain]:
+    def changed(run: Trellis) -> Chain:
+        evidence = run.chain.evidence
+        return run.chain._replace(evidence=Pooled.of([change(evidence[0]), *evidence.part(1)]))
+
+    return changed
+
+
+def _reordered_evidence(order: Callable[[Any], Any]) -> Callable[[Trellis], Chain | None]:
+    def changed(run: Trellis) -> Chain | None:
+        evidence = run.chain.evidence
+        if not _is_rectangular(run):
+            return None
+        return run.chain._replace(evidence=Pooled(evidence.distinct, order(evidence.order)))
+
+    return changed
+
+
+def _without_last_step(run: Trellis) -> Chain | None:
+    if len(run) < 2 or not _is_rectangular(run):
+        return None
+    return run.chain.prefix(len(run) - 1)._replace(final=run.chain.final)
+
+
+def _transposed(run: Trellis) -> Chain | None:
+    if not _is_rectangular(run):
+        return None
+    chain = run.chain._replace(matrices=run.chain.matrices.map(Matrix.transposed))
+    if isinstance(run, Run) and run.model.has_prior:
+        start = propagate(SUM_PRODUCT, run.model.start, run.model.matrix.transposed())
+        return chain._replace(initial=Vector(start))
+    return chain
+
+
+def _transposed_part(part: str) -> Callable[[HMM], HMM | None]:
+    def change(model: HMM) -> HMM | None:
+        rows = getattr(model, part)
+        square = len(rows) == len(rows[0])
+        return _changed(model, **{part: list(zip(*rows, strict=True))}) if square else None
+
+    return change
+
+
+def _smoothed_with(backward_of: Callable[[Chain], Chain], after_evidence: bool) -> Any:
+    """Smoothing whose backward pass alone is wrong."""
+
+    def formula(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
+        behind = [column for _, column in sweep(SUM_PRODUCT, chain)]
+        mirror = backward_of(chain).reversed()
+        ahead = [pair[after_evidence] for pair in sweep(SUM_PRODUCT, mirror)][::-1]
+        joint = (weigh(SUM_PRODUCT, behind[step], ahead[step]) for step in steps)
+        return sums.normalized(arithmetic, chain, joint)
+
+    def table(question: Question) -> Any:
+        run = question.run
+        return (
+            run.table(formula, question.query.t, **question.form) if _is_rectangular(run) else None
+        )
+
+    return table
+
+
+def _backward_with_evidence(question: Question) -> Any:
+    run, query = question.run, question.query
+    mirror = Trellis.of_chain(run.labels[::-1], run.chain.reversed(), run.arithmetic)
+    t = None if query.t is None else len(run) + 1 - query.t
+    table = mirror.forward(t, normalized=query.normalized, **question.form)
+    return table[::-1] if t is None else table
+
+
+def _renormalized(model: HMM) -> HMM | None:
+    def scaled(row: Any) -> Any:
+        return [weight / sum(row) for weight in row] if sum(row) else row
+
+    if model.final is not None:
+        return None
+    return _changed(
+        model,
+        initial=scaled(model.start),
+        transition=[*map(scaled, model.transition)],
+        emission=[*map(scaled, model.emission)],
+    )
+
+
+def _without_final(model: HMM) -> HMM | None:
+    return model.final and _changed(model, final=[1] * len(model.final))  # type: ignore[return-value]
+
+
+MISTAKES = (
+    Mistake(
+        "extra-first-transition",
+        "a transition is made before the first observation",
+        (with_weights(_extra_transition, _start_as("prior")),),
+    ),
+    Mistake(
+        "first-transition-omitted",
+        "the prior is used at step 1, without the transition that comes first",
+        (with_weights(_prior_as_initial, _start_as("initial")),),
+    ),
+    Mistake(
+        "initial-ignored",
+        "the start vector is left out, or taken to be uniform",
+        (
+            with_weights(
+                _uniform_start,
+                lambda model: _changed(model, initial=HMM.uniform(model.states).start),
+            ),
+            with_weights(lambda run: run.chain._replace(initial=_constant(run.chain.initial))),
+        ),
+    ),
+    Mistake(
+        "first-emission-omitted",
+        "the first observation's emission is left out",
+        (with_weights(_first_evidence(_constant)),),
+    ),
+    Mistake(
+        "first-emission-twice",
+        "the first observation's emission is multiplied in twice",
+        (with_weights(_first_evidence(lambda vector: vector.map(lambda w: w * w))),),
+    ),
+    Mistake(
+        "final-ignored",
+        "the end weights are left out",
+        (
+            with_weights(
+                lambda run: run.chain._replace(final=_constant(run.chain.final)), _without_final
+            ),
+        ),
+    ),
+    Mistake(
+        "emission-shifted",
+        "each step uses the observation of a neighbouring step",
+        (
+            with_weights(_reordered_evidence(lambda order: order[:1] + order[:-1])),
+            with_weights(_reordered_evidence(lambda order: order[1:] + order[-1:])),
+            with_weights(_reordered_evidence(lambda order: order[-1:] + order[:-1])),
+            with_weights(_reordered_evidence(lambda order: order[1:] + order[:1])),
+            instead(
+                {
+                    "smoothed": _smoothed_with(
+                        lambda chain: chain._replace(
+                            evidence=Pooled.of([chain.evidence[0], *chain.evidence.part(0, -1)])
+                        ),
+                        after_evidence=False,
+                    )
+                }
+            ),
+        ),
+    ),
+    Mistake(
+        "last-observation-dropped",
+        "the last observation is left out",
+        (with_weights(_without_last_step),),
+    ),
+    Mistake(
+        "backward-includes-emission",
+        "the backward value includes the emission of its own step",
+        (
+            instead(
+                {
+                    "backward": _backward_with_evidence,
+                    "smoothed": _smoothed_with(lambda chain: chain, after_evidence=True),
+                }
+            ),
+        ),
+    ),
+    Mistake(
+        "transposed-transition",
+        "the transition matrix is transposed",
+        (
+            with_weights(_transposed, _transposed_part("transition")),
+            instead(
+                {
+                    "smoothed": _smoothed_with(
+                        lambda chain: chain._replace(
+                            matrices=chain.matrices.map(Matrix.transposed)
+                        ),
+                        after_evidence=False,
+                    )
+                }
+            ),
+        ),
+    ),
+    Mistake(
+        "transposed-emission",
+        "the emission matrix is transposed",
+        (with_model(_transposed_part("emission")),),
+    ),
+    Mistake(
+        "rows-renormalized",
+        "each row of parameters is rescaled to sum to 1 before use",
+        (with_model(_renormalized),),
+    ),
+)
