@@ -1,0 +1,1 @@
+"""Tables, diagrams, worksheets and reports, for people to read."""

@@ -1,0 +1,149 @@
+"""Sums and products of exact numbers, written out plainly or in logarithms."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple
+
+from exacthmm.core.irrational import BASES, Irrational
+from exacthmm.core.reals import Enclosed, Scale, compare
+from exacthmm.core.rounding import Rounding
+from exacthmm.render.ledgers import numeral
+
+SHOWN_DIGITS = 6  # of a value that has no exact text, where nothing else is asked for
+_GUARD_DIGITS = 2  # so that the operands, as shown, give the result as shown
+_LISTED_TERMS = 40
+_NUMERIC = int | Fraction | Irrational | Enclosed
+
+
+class Operation(NamedTuple):
+    """Each operand is a number or another operation."""
+
+    sign: Literal["+", "x", "/", "max"]
+    operands: Sequence[Any]
+
+
+class Shown(NamedTuple):
+    """Some text, and whether every number in it is exact."""
+
+    text: str
+    exact: bool = True
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How numbers are written. With neither `digits` nor `places` they are exact where possible."""
+
+    digits: int | None = None
+    places: int | None = None
+    scale: Scale = "linear"
+    fractions: bool = False
+    times: str = "x"
+
+    @property
+    def rounds(self) -> bool:
+        return self.digits is not None or self.places is not None
+
+    def result(self, value: Any) -> Shown:
+        """A value with just the digits asked for."""
+        if not isinstance(value, _NUMERIC):
+            return Shown(str(value))
+        if not self.rounds:
+            return self.operand(value)
+        return self._rounded(value, Rounding(self.digits, self.places, self.scale))
+
+    def operand(self, value: Any) -> Shown:
+        """A value in full if it is short, and otherwise with guard digits."""
+        value = Fraction(value) if isinstance(value, int) else value
+        if not isinstance(value, _NUMERIC):
+            return Shown(f"({value})" if value.is_Add or "/" in str(value) else str(value))
+        if self.scale == "linear" and isinstance(value, Fraction):
+            text = numeral(value, self.fractions)
+            if not self.rounds or len(text) <= 8:
+                return Shown(text)
+        wanted = max(self.digits or self.places or 0, 1) + _GUARD_DIGITS
+        if not self.rounds:
+            rounding = Rounding(digits=SHOWN_DIGITS, scale=self.scale)
+        elif self.scale == "linear" or self.places is None:
+            rounding = Rounding(digits=wanted, scale=self.scale)
+        else:
+            rounding = Rounding(places=wanted, scale=self.scale)
+        text, exact = self._rounded(value, rounding)
+        is_padded = exact and "." in text and "e" not in text
+        return Shown(text.rstrip("0").rstrip(".") if is_padded else text, exact)
+
+    def formula(self, term: Any) -> Shown:
+        """An operation on this scale: in logarithms, a product is a sum."""
+        term = _simplified(term)
+        if not isinstance(term, Operation):
+            return self.operand(term)
+        operands = [_simplified(operand) for operand in term.operands]
+        if len(operands) > _LISTED_TERMS:
+            operands[_LISTED_TERMS // 2 : -2] = [...]
+        parts = [Shown("...") if part is ... else self.formula(part) for part in operands]
+        texts = [part.text for part in parts]
+        if term.sign == "max":
+            text = f"max({', '.join(texts)})"
+        elif self.scale == "linear":
+            text = self._plainly(term.sign, operands, texts)
+        else:
+            text = self._in_logarithms(term.sign, operands, texts)
+        return Shown(text, all(part.exact for part in parts))
+
+    def raised(self, exponent: str) -> str:
+        """What undoes this scale's logarithm."""
+        if exponent == "...":
+            return exponent
+        return f"exp({exponent})" if self.scale == "ln" else f"{BASES[self.scale]}^({exponent})"
+
+    def on(self, scale: Scale) -> "Notation":
+        return replace(self, scale=scale)
+
+    def _plainly(self, sign: str, operands: list[Any], texts: list[str]) -> str:
+        def needs_brackets(position: int) -> bool:
+            operand = operands[position]
+            if not isinstance(operand, Operation):
+                return sign == "/" and "/" in texts[position] and texts[position][0] != "("
+            return (sign != "+" and operand.sign == "+") or (sign == "/" and position > 0)
+
+        bracketed = (f"({text})" if needs_brackets(i) else text for i, text in enumerate(texts))
+        return f" {self.times if sign == 'x' else sign} ".join(bracketed)
+
+    def _in_logarithms(self, sign: str, operands: list[Any], texts: list[str]) -> str:
+        if sign == "+":
+            return f"{self.scale}({' + '.join(map(self.raised, texts))})"
+        if sign == "x":
+            return " + ".join(texts).replace("+ -", "- ")
+        top, bottom = texts
+        is_compound = getattr(operands[1], "sign", "+") != "+" or bottom.startswith("-")
+        return f"{top} - ({bottom})" if is_compound else f"{top} - {bottom}"
+
+    def _rounded(self, value: Any, rounding: Rounding) -> Shown:
+        value = Fraction(value) if isinstance(value, int) else value
+        rounded: Decimal = rounding(value)
+        exact = rounded.is_infinite() or compare(value, Fraction(rounded), self.scale) == 0
+        return Shown(numeral(rounded), exact)
+
+
+def _simplified(term: Any) -> Any:
+    """An operation on one operand is that operand, and on none its neutral element."""
+    while isinstance(term, Operation) and len(term.operands) < 2:
+        term = term.operands[0] if term.operands else Fraction(term.sign == "x")
+    return term
+
+
+def plus(*terms: Any) -> Operation:
+    return Operation("+", terms)
+
+
+def times(*factors: Any) -> Operation:
+    return Operation("x", factors)
+
+
+def over(top: Any, bottom: Any) -> Operation:
+    return Operation("/", (top, bottom))
+
+
+def largest(*terms: Any) -> Operation:
+    return Operation("max", terms)

@@ -1,0 +1,156 @@
+"""Lays a computed quantity out as a textbook would: time down, states across."""
+
+from collections.abc import Callable, Iterable, Iterator
+from decimal import Decimal
+from itertools import groupby, islice
+from typing import Any
+
+from exacthmm.core.labels import Label
+from exacthmm.core.problem import Problem, Query
+from exacthmm.core.rationals import exact_text
+from exacthmm.core.run import Run
+from exacthmm.core.trellis import Trellis
+from exacthmm.files.writing import decimal_text, number_text
+from exacthmm.quantities import Quantity
+from exacthmm.render.tables import Table
+
+LISTED_PATHS = 100  # tied paths can be exponentially many
+WHOLE = Query()
+
+CellText = Callable[[Query, Any], str]
+Entry = tuple[tuple[Label, ...], Any]  # a name along each axis, and the value there
+
+
+def ledger(
+    problem: Problem,
+    quantity: Quantity,
+    table: Any,
+    query: Query = WHOLE,
+    *,
+    fractions: bool = False,
+    scale: str = "linear",
+) -> Table:
+    """The layout of `quantity.table(problem, query)`, cut down to the cells that the query names.
+
+    With `fractions`, 0.108 prints as 27/250. `scale` says in the caption which logarithm is shown.
+    """
+    return laid_out(
+        problem,
+        quantity,
+        table,
+        query,
+        lambda _, value: value_text(quantity, value, fractions),
+        scale,
+    )
+
+
+def laid_out(
+    problem: Problem, quantity: Quantity, table: Any, query: Query, text: CellText, scale: str
+) -> Table:
+    """As `ledger`, with each cell's text made from its own query and its value."""
+    title = caption(quantity, query, scale)
+    if quantity.kind == "ranking":
+        ranked = enumerate(table, start=1)
+        rows = [[str(rank), path_text(path), text(query, value)] for rank, (path, value) in ranked]
+        return Table(["rank", "path", "P(z, y)"], rows, title)
+    if quantity.kind == "paths":
+        paths = list(islice(table, LISTED_PATHS + 1))
+        title += f" (the first {LISTED_PATHS})" * (len(paths) > LISTED_PATHS)
+        return Table(["path"], [[path_text(path)] for path in paths[:LISTED_PATHS]], title)
+    if not quantity.axes:
+        return Table([quantity.name], [[text(query, table)]], title)
+    axes = quantity.axes
+    cells = [
+        (names, text(query.at(**dict(zip(axes, names, strict=True))), value))
+        for names, value in _entries(problem, quantity, table, query, axes)
+    ]
+    header, rows = _grid(cells, axes, quantity.name)
+    if axes[0] == "t" and isinstance(run := problem.run(query.sequence), Run):
+        header.insert(1, "observed")
+        for row in rows:
+            row.insert(1, observed(run, int(row[0])))
+    return Table(header, rows, title)
+
+
+def caption(quantity: Quantity, query: Query = WHOLE, scale: str = "linear") -> str:
+    """The name, the qualifiers that no column shows, and the meaning."""
+    notes = [] if scale == "linear" or quantity.kind not in ("number", "ranking") else [scale]
+    notes += qualifiers(query, leave_out=quantity.axes)
+    bracket = f" ({', '.join(notes)})" if notes else ""
+    return f"{quantity.name}{bracket}: {quantity.meaning}"
+
+
+def qualifiers(query: Query, leave_out: Iterable[str] = ()) -> list[str]:
+    """Such as `t = 2`, `state A` and `normalized`."""
+    return [
+        name if value is True
+        else f"{name} = {value}" if name in ("t", "k")
+        else f"{name} {path_text(value) if name == 'path' else value}"
+        for name, value in vars(query).items()
+        if value is not None and value is not False and name not in leave_out
+    ]  # fmt: skip
+
+
+def value_text(quantity: Quantity, value: Any, fractions: bool = False) -> str:
+    """One cell of any kind."""
+    if quantity.kind == "path":
+        return path_text(value)
+    if quantity.kind == "states":
+        return ", ".join(map(str, value)) or "none"
+    return numeral(value, fractions)
+
+
+def numeral(value: Any, fractions: bool = False) -> str:
+    """A rounded value with all its digits, or an exact one."""
+    if isinstance(value, Decimal):
+        return decimal_text(value)
+    return exact_text(value) if fractions else number_text(value)
+
+
+def path_text(path: Any) -> str:
+    if isinstance(path, str):
+        return path
+    names = [str(name) for name in path]
+    return (", " if any(" " in name for name in set(names)) else " ").join(names)
+
+
+def observed(run: Trellis, t: int) -> str:
+    """The symbol seen at step `t`: `?` if it is missing, and nothing where there is no such."""
+    if not isinstance(run, Run) or t < 1:
+        return ""
+    symbol = run.symbol_at[run.given[t - 1]]
+    return "?" if symbol is None else str(run.model.symbols[symbol])
+
+
+def _entries(
+    problem: Problem, quantity: Quantity, table: Any, query: Query, axes: tuple[str, ...]
+) -> Iterator[Entry]:
+    if not axes:
+        yield (), table
+        return
+    axis, wanted = axes[0], getattr(query, axes[0])
+    parts: Iterable[tuple[Label, Any]]
+    if axis == "t":
+        steps = quantity.steps(problem, query)
+        parts = zip(steps, table, strict=True) if wanted is None else [(wanted, table)]
+    else:
+        labels = quantity.labels(problem, query, axis)
+        parts = list(zip(labels.names, table, strict=True))
+        parts = parts if wanted is None else [parts[labels.index(wanted, (axis,))]]
+    for name, part in parts:
+        within = query.at(t=name) if axis == "t" else query
+        for names, value in _entries(problem, quantity, part, within, axes[1:]):
+            yield (name, *names), value
+
+
+def _grid(
+    cells: list[Entry], axes: tuple[str, ...], name: str
+) -> tuple[list[str], list[list[str]]]:
+    """The last axis goes across where every row has the same names, and otherwise down too."""
+    titles = ["from" if axis == "state" and "to" in axes else axis for axis in axes]
+    lines = [(key, list(line)) for key, line in groupby(cells, key=lambda cell: cell[0][:-1])]
+    across = {tuple(names[-1] for names, _ in line) for _, line in lines}
+    if axes == ("t",) or len(across) != 1:
+        return [*titles, name], [[*map(str, names), text] for names, text in cells]
+    rows = [[*map(str, key), *(text for _, text in line)] for key, line in lines]
+    return [*titles[:-1], *map(str, across.pop())], rows
