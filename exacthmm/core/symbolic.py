@@ -1,39 +1,133 @@
 """Weights that are sympy expressions: sums are polynomials, and posteriors ratios of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from typing import Any
 
 import sympy
-from sympy.polys.fields import sfield
+from flint import fmpq, fmpq_mpoly_ctx
 
 from exacthmm.core.arithmetic import Arithmetic, Value
 from exacthmm.core.chain import Weight
 from exacthmm.core.irrational import Irrational
-from exacthmm.errors import InputError
+from exacthmm.errors import InputError, quoted
+
+Polynomial = Any  # FLINT's, in several variables over the rationals
+Ratio = tuple[Polynomial, Polynomial]
+
+
+class Ring:
+    """Translates between sympy's expressions and FLINT's polynomials, which are far quicker.
+
+    What is no ratio of polynomials, such as `exp(-t)`, is carried along as one more variable.
+    """
+
+    def __init__(self, expressions: Iterable[Any]) -> None:
+        found = {part for whole in expressions for part in _variables(_as_sympy(whole))}
+        self.variables = sorted(found, key=sympy.default_sort_key)
+        self.context = fmpq_mpoly_ctx.get(("x", max(len(found), 1)))
+        self.one = self.context.constant(1)
+        self.generators = dict(zip(self.variables, self.context.gens(), strict=False))
+
+    def ratio(self, expression: Any) -> Ratio:
+        """Numerator and denominator, in lowest terms."""
+        top, bottom = self._unreduced(_as_sympy(expression))
+        if bottom.is_zero():
+            raise InputError(f"{quoted(expression)} divides by zero; correct the denominator")
+        return lowest_terms(top, bottom)
+
+    def expression(self, top: Polynomial, bottom: Polynomial) -> Any:
+        """An expanded polynomial, or a ratio of two with whole coefficients."""
+        if bottom.is_constant():
+            return self._expanded(top / bottom.leading_coefficient())
+        scale = fmpq(1) / reduce(fmpq.gcd, top.coeffs() + bottom.coeffs())
+        if bottom.coeffs()[-1] < 0:  # 1 - p reads better than p - 1
+            scale = -scale
+        return self._expanded(top * scale) / self._expanded(bottom * scale)
+
+    def _unreduced(self, expression: Any) -> Ratio:
+        if expression.is_Rational:
+            return self.one * fmpq(expression.p, expression.q), self.one
+        if expression in self.generators:
+            return self.generators[expression], self.one
+        if expression.is_Pow:
+            top, bottom = self._unreduced(expression.base)
+            count = int(expression.exp)
+            return (top**count, bottom**count) if count >= 0 else (bottom**-count, top**-count)
+        (top, bottom), *others = map(self._unreduced, expression.args)
+        for above, below in others:
+            if expression.is_Mul:
+                top, bottom = top * above, bottom * below
+            elif bottom == below:
+                top += above
+            else:
+                top, bottom = top * below + above * bottom, bottom * below
+        return top, bottom
+
+    def _expanded(self, polynomial: Polynomial) -> Any:
+        def term(powers: Sequence[int], coefficient: fmpq) -> Any:
+            factors = [v ** int(n) for v, n in zip(self.variables, powers, strict=False) if n]
+            return sympy.Mul(sympy.Rational(int(coefficient.p), int(coefficient.q)), *factors)
+
+        return sympy.Add(*(term(*each) for each in polynomial.terms()))
+
+
+def lowest_terms(top: Polynomial, bottom: Polynomial) -> Ratio:
+    """Without their common factor, and with a denominator whose leading coefficient is 1."""
+    common = top.gcd(bottom) * bottom.leading_coefficient()
+    return top / common, bottom / common
+
+
+def _as_sympy(value: Any) -> Any:
+    if isinstance(value, Irrational):
+        raise InputError("symbols and logarithms cannot be mixed; give the weights linearly")
+    return sympy.sympify(value, strict=True)  # converts numbers, and never reads text
+
+
+def _variables(expression: Any) -> Iterator[Any]:
+    if expression.is_Add or expression.is_Mul or (expression.is_Pow and expression.exp.is_Integer):
+        for part in expression.args:
+            yield from _variables(part)
+    elif not expression.is_Rational:
+        yield expression
+
+
+class Denominator:
+    """A polynomial that can key a mapping, as a chain's denominators must."""
+
+    def __init__(self, polynomial: Polynomial) -> None:
+        self.polynomial = polynomial
+
+    def __mul__(self, other: Any) -> Polynomial:
+        return self.polynomial * getattr(other, "polynomial", other)
+
+    __rmul__ = __mul__
+
+    def __pow__(self, count: int) -> Polynomial:
+        return self.polynomial**count
 
 
 class Polynomials(Arithmetic):
-    """Computes in sympy's sparse polynomial ring, which is far quicker than expression trees."""
+    """For weights that are ratios of polynomials in the variables of `expressions`."""
 
     ordered = False
 
     def __init__(self, expressions: Sequence[Any]) -> None:
-        if any(isinstance(expression, Irrational) for expression in expressions):
-            raise InputError("symbols and logarithms cannot be mixed; give the weights linearly")
         self.expressions = tuple(dict.fromkeys(expressions))
-        self.field = sfield(self.expressions, domain=sympy.QQ)[0]
+        self.ring = Ring(self.expressions)
 
     def clear(self, weights: Sequence[Weight]) -> tuple[Sequence[Weight], Weight]:
-        ratios = [self.field.from_expr(sympy.sympify(weight, strict=True)) for weight in weights]
-        common = reduce(lambda a, b: a.lcm(b), {r.denom for r in ratios}, self.field.ring.one)
-        return [ratio.numer * common.exquo(ratio.denom) for ratio in ratios], common
+        ratios = {weight: self.ring.ratio(weight) for weight in set(weights)}
+        common = self.ring.one
+        for _, bottom in ratios.values():
+            common *= bottom / common.gcd(bottom)
+        cleared = {weight: top * (common / bottom) for weight, (top, bottom) in ratios.items()}
+        denominator = 1 if common.is_one() else Denominator(common)
+        return [cleared[weight] for weight in weights], denominator
 
     def divide(self, numerator: Weight, denominator: Weight) -> Value:
-        top, bottom = self.field.ring(numerator), self.field.ring(denominator)
-        if bottom.is_ground:
-            return top.quo_ground(bottom.LC).as_expr()
-        return self.field.new(top, bottom).as_expr()
+        one = self.ring.one
+        return self.ring.expression(*lowest_terms(numerator * one, denominator * one))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Polynomials, (self.expressions,)
