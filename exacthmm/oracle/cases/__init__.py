@@ -1,0 +1,27 @@
+"""The cases that an implementation is given. A fixed case keeps its id and its numbers."""
+
+from collections.abc import Collection, Iterator
+
+from exacthmm.oracle.case import GROUPS, Case
+from exacthmm.oracle.cases import large, small
+from exacthmm.oracle.cases.search import random_cases
+
+__all__ = ["GROUPS", "Case", "fixed_cases", "random_cases"]
+
+_BUILDERS = {
+    "basic": small.basic,
+    "zeros": small.zeros,
+    "ties": small.ties,
+    "batches": small.batches,
+    "learning": small.learning,
+    "wide": large.wide,
+    "long": large.long,
+    "range": large.out_of_range,
+}
+
+
+def fixed_cases(groups: Collection[str] = GROUPS) -> Iterator[Case]:
+    """The deterministic cases of these groups."""
+    for group in GROUPS:
+        if group in groups:
+            yield from _BUILDERS[group]()
