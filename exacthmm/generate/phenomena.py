@@ -1,0 +1,136 @@
+"""The table of phenomena: what each means, how it is confirmed, and how it is sought."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+
+from exacthmm.core.arithmetic import INTEGERS
+from exacthmm.core.recurrence import sweep
+from exacthmm.core.run import Run
+from exacthmm.core.semirings import REACHABILITY
+from exacthmm.errors import InputError, unknown
+from exacthmm.generate import comfort, steering
+from exacthmm.generate.shortcuts import shortcuts_fail
+from exacthmm.generate.sketch import Sketch
+
+
+@dataclass(frozen=True)
+class Phenomenon:
+    """Something that a model and its observations can show.
+
+    `holds` decides it exactly, and `distance` steers the search to it. Except for zero evidence
+    itself, both assume positive evidence. `blemish` marks down an instance that teaches little.
+    """
+
+    name: str
+    meaning: str
+    holds: Callable[[Run], bool]
+    distance: Callable[[Sketch], int]
+    blemish: Callable[[Sketch], int] = lambda _: 0
+    zeros: Callable[[int], int] = lambda _: 0  # how many it calls for, given the number of states
+    needs_tables: bool = True  # for `distance`, which is then too slow on a long sequence
+
+
+def _single_modes(run: Run) -> list[object] | None:
+    modes = run.modes()
+    return [tied[0] for tied in modes] if all(len(tied) == 1 for tied in modes) else None
+
+
+def _modes_differ(run: Run) -> bool:
+    modes = _single_modes(run)
+    return modes is not None and run.path_probability(modes) < run.best_path_probability()
+
+
+def _modes_impossible(run: Run) -> bool:
+    modes = _single_modes(run)
+    return modes is not None and run.path_probability(modes) == 0
+
+
+def _unreachable(run: Run) -> bool:
+    return not all(all(column) for _, column in sweep(REACHABILITY, run.chain))
+
+
+def _filter_differs(run: Run) -> bool:
+    steps = zip(run.filtered_modes(), run.modes(), strict=True)
+    return any(len(now) == len(later) == 1 and now != later for now, later in steps)
+
+
+_TABLE = (
+    Phenomenon(
+        "modes-differ",
+        "each step has one most probable state, and together they are not a best path",
+        _modes_differ,
+        steering.to_modes_differ,
+    ),
+    Phenomenon(
+        "modes-impossible",
+        "each step has one most probable state, and together they are a path of probability 0",
+        _modes_impossible,
+        steering.to_modes_impossible,
+        zeros=lambda _: 1,
+    ),
+    Phenomenon(
+        "tie",
+        "two or more paths are best",
+        lambda run: run.best_path_count() > 1,
+        steering.to_tie,
+    ),
+    Phenomenon(
+        "unique-best",
+        "exactly one path is best",
+        lambda run: run.best_path_count() == 1,
+        steering.to_unique_best,
+    ),
+    Phenomenon(
+        "zero-evidence",
+        "the observations have probability 0",
+        lambda run: run.likelihood() == 0,
+        steering.to_zero_evidence,
+        comfort.obvious_dead_end,
+        zeros=lambda states: 2 * states,
+    ),
+    Phenomenon(
+        "unreachable",
+        "at some step, no path of positive probability reaches some state",
+        _unreachable,
+        steering.to_unreachable,
+        comfort.no_vertex_cut_off,
+        zeros=lambda states: states,
+    ),
+    Phenomenon(
+        "greedy-fails",
+        "neither the best move at each step nor the largest Viterbi cells give a best path",
+        lambda run: shortcuts_fail(run.lifted(INTEGERS)),
+        steering.to_greedy_fails,
+        comfort.close_viterbi_cells,
+    ),
+    Phenomenon(
+        "filter-differs",
+        "at some step, filtering and smoothing each have one most probable state, and they differ",
+        _filter_differs,
+        steering.to_filter_differs,
+    ),
+    Phenomenon(
+        "all-positive",
+        "no parameter is 0",
+        lambda run: all(run.model.parameters.flat()),
+        steering.to_all_positive,
+        needs_tables=False,
+    ),
+    Phenomenon(
+        "underflow",
+        "the likelihood is positive, and the nearest double to it is 0",
+        lambda run: 0 < run.likelihood() <= Fraction(1, 2**steering.UNDERFLOW_BITS),
+        steering.to_underflow,
+        needs_tables=False,
+    ),
+)
+
+PHENOMENA: dict[str, Phenomenon] = {phenomenon.name: phenomenon for phenomenon in _TABLE}
+
+
+def phenomenon_named(name: str) -> Phenomenon:
+    """Raises InputError, with the nearest name, if there is no such phenomenon."""
+    if name not in PHENOMENA:
+        raise InputError(unknown("phenomenon", name, PHENOMENA))
+    return PHENOMENA[name]
