@@ -9,11 +9,14 @@ from typing import Any, Literal, NamedTuple
 from exacthmm.core.irrational import BASES, Irrational
 from exacthmm.core.reals import Enclosed, Scale, compare
 from exacthmm.core.rounding import Rounding
+from exacthmm.errors import InputError
+from exacthmm.render.drawing import label
 from exacthmm.render.ledgers import numeral
 
 SHOWN_DIGITS = 6  # of a value that has no exact text, where nothing else is asked for
 _GUARD_DIGITS = 2  # so that the operands, as shown, give the result as shown
 _LISTED_TERMS = 40
+_SHORT = 9  # characters
 _NUMERIC = int | Fraction | Irrational | Enclosed
 
 
@@ -40,6 +43,7 @@ class Notation:
     scale: Scale = "linear"
     fractions: bool = False
     times: str = "x"
+    longest: int | None = None  # an exact text of more characters is rounded after all
 
     @property
     def rounds(self) -> bool:
@@ -48,10 +52,25 @@ class Notation:
     def result(self, value: Any) -> Shown:
         """A value with just the digits asked for."""
         if not isinstance(value, _NUMERIC):
+            if self.rounds or self.scale != "linear":
+                raise InputError("a symbolic value has no digits; put numbers for the symbols")
             return Shown(str(value))
         if not self.rounds:
             return self.operand(value)
         return self._rounded(value, Rounding(self.digits, self.places, self.scale))
+
+    def marked(self, value: Any) -> str:
+        """`result`, after `≈` if it is rounded though nobody asked for that."""
+        text, exact = self.result(value)
+        return text if exact or self.rounds else f"≈ {text}"
+
+    def brief(self, value: Any) -> str:
+        """A value for a picture: a few characters, after `≈` if they are not exact."""
+        text, exact = replace(self, longest=_SHORT).result(value)
+        if not (exact or self.rounds):
+            text, exact = replace(self, digits=3).result(value)
+        text = f"−{text[1:]}" if text.startswith("-") else text
+        return label(text if exact else f"≈{text}")
 
     def operand(self, value: Any) -> Shown:
         """A value in full if it is short, and otherwise with guard digits."""
@@ -60,7 +79,7 @@ class Notation:
             return Shown(f"({value})" if value.is_Add or "/" in str(value) else str(value))
         if self.scale == "linear" and isinstance(value, Fraction):
             text = numeral(value, self.fractions)
-            if not self.rounds or len(text) <= 8:
+            if len(text) <= (_SHORT if self.rounds else self.longest or len(text)):
                 return Shown(text)
         wanted = max(self.digits or self.places or 0, 1) + _GUARD_DIGITS
         if not self.rounds:
@@ -75,10 +94,10 @@ class Notation:
 
     def formula(self, term: Any) -> Shown:
         """An operation on this scale: in logarithms, a product is a sum."""
-        term = _simplified(term)
+        term = simplified(term)
         if not isinstance(term, Operation):
             return self.operand(term)
-        operands = [_simplified(operand) for operand in term.operands]
+        operands = [simplified(operand) for operand in term.operands]
         if len(operands) > _LISTED_TERMS:
             operands[_LISTED_TERMS // 2 : -2] = [...]
         parts = [Shown("...") if part is ... else self.formula(part) for part in operands]
@@ -126,7 +145,7 @@ class Notation:
         return Shown(numeral(rounded), exact)
 
 
-def _simplified(term: Any) -> Any:
+def simplified(term: Any) -> Any:
     """An operation on one operand is that operand, and on none its neutral element."""
     while isinstance(term, Operation) and len(term.operands) < 2:
         term = term.operands[0] if term.operands else Fraction(term.sign == "x")

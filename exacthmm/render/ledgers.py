@@ -1,6 +1,6 @@
 """Lays a computed quantity out as a textbook would: time down, states across."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import groupby, islice
 from typing import Any
@@ -47,7 +47,10 @@ def ledger(
 def laid_out(
     problem: Problem, quantity: Quantity, table: Any, query: Query, text: CellText, scale: str
 ) -> Table:
-    """As `ledger`, with each cell's text made from its own query and its value."""
+    """As `ledger`, with each cell's text made from its own query and its value.
+
+    A `table` of None has None in every cell.
+    """
     title = caption(quantity, query, scale)
     if quantity.kind == "ranking":
         ranked = enumerate(table, start=1)
@@ -132,15 +135,19 @@ def _entries(
     parts: Iterable[tuple[Label, Any]]
     if axis == "t":
         steps = quantity.steps(problem, query)
-        parts = zip(steps, table, strict=True) if wanted is None else [(wanted, table)]
+        parts = _along(steps, table) if wanted is None else [(wanted, table)]
     else:
         labels = quantity.labels(problem, query, axis)
-        parts = list(zip(labels.names, table, strict=True))
+        parts = list(_along(labels.names, table))
         parts = parts if wanted is None else [parts[labels.index(wanted, (axis,))]]
     for name, part in parts:
         within = query.at(t=name) if axis == "t" else query
         for names, value in _entries(problem, quantity, part, within, axes[1:]):
             yield (name, *names), value
+
+
+def _along(names: Sequence[Label], table: Any) -> Iterator[tuple[Label, Any]]:
+    return zip(names, [None] * len(names) if table is None else table, strict=True)
 
 
 def _grid(

@@ -10,7 +10,7 @@ from exacthmm.core.reals import Scale, checked_scale
 from exacthmm.errors import InputError
 from exacthmm.quantities import Quantity
 from exacthmm.render.derivations import DERIVATIONS, Cell, share
-from exacthmm.render.formulas import Notation, Shown
+from exacthmm.render.formulas import Notation, Operation, Shown, simplified
 from exacthmm.render.ledgers import path_text, value_text
 from exacthmm.render.reestimates import REESTIMATES, reestimate
 
@@ -43,9 +43,7 @@ def working_in(notation: Notation, problem: Problem, quantity: Quantity, query: 
         )
     if missing := [axis for axis in quantity.axes if getattr(query, axis) is None]:
         raise InputError(f"working is for one cell of `{quantity.name}`; give `{missing[0]}` too")
-    if not (problem.model or problem.run()).arithmetic.ordered:
-        if notation.rounds or notation.scale != "linear":
-            raise InputError("a symbolic value has no digits; substitute numbers for the symbols")
+    if is_symbolic(problem):
         notation = replace(notation, times="*")  # x may well be one of the symbols
     # A long exact value is not worth computing only to round it.
     is_exact = notation.scale == "linear" and not notation.rounds
@@ -62,12 +60,18 @@ def working_in(notation: Notation, problem: Problem, quantity: Quantity, query: 
     result = notation.result(value)
     if isinstance(formula, str):
         return f"{formula}: {'' if result.exact else '≈ '}{result.text}"
+    if not isinstance(simplified(formula), Operation):
+        return _equation(result, result)
     logarithms = notation.on(given_scale(problem))
     is_ratio = quantity.is_posterior and quantity.name not in (*REESTIMATES, "predicted")
     if is_ratio and notation.scale == "linear" != logarithms.scale:
         exponent = logarithms.formula(formula)
         return _equation(Shown(logarithms.raised(exponent.text), exponent.exact), result)
     return _equation(notation.formula(formula), result)
+
+
+def is_symbolic(problem: Problem) -> bool:
+    return not (problem.runs[0] if problem.runs else problem.hmm()).arithmetic.ordered
 
 
 def given_scale(problem: Problem) -> Scale:

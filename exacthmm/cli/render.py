@@ -1,0 +1,138 @@
+"""`exacthmm render`: diagrams, worksheets and answer keys."""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from exacthmm.cli.common import HOLDS
+from exacthmm.core.reals import Scale
+from exacthmm.errors import InputError
+from exacthmm.files.saving import require_absent, save
+
+Part = Literal["worksheet", "key", "trellis", "states"]
+Format = Literal["pdf", "html", "latex", "svg", "tikz"]
+_SUFFIXES = {"pdf": ".pdf", "html": ".html", "latex": ".tex", "svg": ".svg", "tikz": ".tikz"}
+
+
+def command(
+    paths: Annotated[list[Path], Argument(help="Example files, or folders of them.")],
+    part: Annotated[
+        Part | None,
+        Option("--as", help="By default worksheet and key; for SVG and TikZ, the trellis."),
+    ] = None,
+    format: Annotated[
+        Format | None, Option(help="By default, as the suffix of --out says.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        Option(help="One file for all (keys go to NAME-key), or a folder for one an example."),
+    ] = None,
+    force: Annotated[bool, Option("--force", help="Overwrite existing files.")] = False,
+    show: Annotated[
+        list[str] | None,
+        Option(metavar="NAME,NAME", help="What to ask, or what each vertex shows."),
+    ] = None,
+    blank: Annotated[
+        list[str] | None,
+        Option(metavar="CELLS", help="Blank only these: forward:2-3, forward:3:B, or 4 at random."),
+    ] = None,
+    choices: Annotated[
+        int | None, Option(min=2, max=26, help="Multiple choice, with so many options.")
+    ] = None,
+    seed: Annotated[int, Option(help="Decides random blanks and the order of choices.")] = 0,
+    digits: Annotated[int | None, Option(help="Round to so many significant digits.")] = None,
+    places: Annotated[int | None, Option(help="Round to so many decimal places.")] = None,
+    scale: Annotated[Scale | None, Option(help="Give values, or their logarithms.")] = None,
+    fractions: Annotated[bool, Option("--fractions", help="Write 27/250, not 0.108.")] = False,
+    sequence: Annotated[int | None, Option(help="Which sequence's trellis to draw.")] = None,
+    title: Annotated[str | None, Option(help="Goes before each sheet's own title.")] = None,
+) -> int:
+    """Typeset worksheets with answer keys, or draw the trellis or the state diagram.
+
+    For an exam and its keys: exacthmm render exam/ --out exam.pdf
+    """
+    from exacthmm.files.examples import example_files, load
+    from exacthmm.render import rendering
+
+    is_file = out is not None and bool(out.suffix) and not out.is_dir()
+    written = _format(format, out if is_file else None, part in rendering.DIAGRAMS)
+    is_picture = written in rendering.PICTURE_FORMATS
+    part = part or ("trellis" if is_picture else None)
+    if is_picture and part not in rendering.DIAGRAMS:
+        raise InputError(f"a {part} is not one picture; use --format pdf, html or latex")
+    if part in rendering.DIAGRAMS and (blank or choices):
+        raise InputError("--blank and --choices are for worksheets; a diagram takes neither")
+    if not (files := example_files(paths)):
+        raise InputError("there are no example files (.yaml, .yml or .json)", file=str(paths[0]))
+    if is_picture and len(files) > 1 and (is_file or out is None):
+        raise InputError(f"{len(files)} pictures need a file each; give --out a folder")
+    if written == "pdf" and out is None:
+        raise InputError("a PDF needs a file; add --out, such as --out exam.pdf")
+
+    parts: list[str] = [part] if part else ["worksheet", "key"] if out else ["worksheet"]
+    targets = _targets(files, parts, out or Path(), is_file or out is None, _SUFFIXES[written])
+    if out is not None:
+        require_absent(targets, force)
+    names = [name for given in show or () for name in given.split(",") if name.strip()]
+    request = rendering.Request(
+        names, blank or (), choices or 0, seed, digits, places, scale, fractions, sequence, title
+    )
+    made = rendering.sheets([load(file) for file in files], parts[0], request)
+    sources = [rendering.source(made[name][which], written) for name, which in targets.values()]
+    contents = _finished(sources, written)
+    if out is None:
+        print(sources[0], end="")
+        return HOLDS
+    for target, content in zip(targets, contents, strict=True):
+        save(target, content, force)
+        print(target)
+    return HOLDS
+
+
+def _format(format: str | None, file: Path | None, is_diagram: bool) -> str:
+    if file is None:
+        return format or ("svg" if is_diagram else "html")
+    suffix = file.suffix.lower()
+    fitting = [name for name in _SUFFIXES if _SUFFIXES[name] == suffix] + ["tikz"] * (
+        suffix == ".tex"
+    )
+    if not fitting or format not in (None, *fitting):
+        wanted = _SUFFIXES[format] if format else ", ".join(_SUFFIXES.values())
+        raise InputError(f"end the name in {wanted}, or give a folder", file=str(file))
+    return format or fitting[0]
+
+
+def _targets(
+    files: list[Path], parts: list[str], out: Path, together: bool, suffix: str
+) -> dict[Path, tuple[str, slice]]:
+    """For each file to write, its part and which examples go into it."""
+    if together:
+        return {
+            out.with_stem(f"{out.stem}-{part}") if index else out: (part, slice(None))
+            for index, part in enumerate(parts)
+        }
+    endings = {part: "" if part == "worksheet" else f"-{part}" for part in parts}
+    found = [
+        (out / f"{file.stem}{ending}{suffix}", (part, slice(index, index + 1)))
+        for index, file in enumerate(files)
+        for part, ending in endings.items()
+    ]
+    [(commonest, uses)] = Counter(target for target, _ in found).most_common(1)
+    if uses > 1:
+        raise InputError("two examples would both be written here; rename one", file=str(commonest))
+    return dict(found)
+
+
+def _finished(sources: list[str], format: str) -> Sequence[str | bytes]:
+    """Every PDF is made before any is saved, so that a failure leaves nothing behind."""
+    from exacthmm.render.pdf import pdfs, unprintable
+
+    if format == "pdf":
+        return pdfs(sources)
+    if format in ("latex", "tikz") and (problem := unprintable("".join(sources))):
+        print(f"warning: {problem}", file=sys.stderr)
+    return sources

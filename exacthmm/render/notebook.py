@@ -1,0 +1,60 @@
+"""What Jupyter shows for a model, a trellis or a report: bounded, however large the object."""
+
+from collections.abc import Iterator
+
+from exacthmm.core.hmm import HMM
+from exacthmm.core.problem import Problem, Query
+from exacthmm.core.trellis import Trellis
+from exacthmm.quantities import QUANTITIES
+from exacthmm.render.blocks import Block, Row
+from exacthmm.render.formulas import Notation
+from exacthmm.render.givens import model_tables
+from exacthmm.render.html_page import STYLE, html_blocks
+from exacthmm.render.ledgers import laid_out
+from exacthmm.render.state_diagram import state_diagram
+from exacthmm.render.trellis_diagram import trellis_diagram
+from exacthmm.render.trellis_graph import DRAWN_STEPS
+from exacthmm.render.working import given_scale
+
+_TABULATED = 12  # states, and symbols
+_LONGEST = 24
+
+
+def html(shown: object) -> str:
+    """An HTML fragment. Raises TypeError for anything but an HMM, a Trellis or a Report."""
+    if isinstance(shown, HMM):
+        return _fragment(html_blocks(list(_model(shown))))
+    if isinstance(shown, Trellis):
+        return _fragment(html_blocks(list(_trellis(shown))))
+    raise TypeError(f"there is no HTML for a {type(shown).__name__}")
+
+
+def _fragment(body: str, style: str = "") -> str:
+    return f'<div class="exacthmm">\n<style>{STYLE}{style}</style>\n{body}\n</div>'
+
+
+def _model(model: HMM) -> Iterator[Block]:
+    notation = Notation(scale=given_scale(Problem((), model)), longest=_LONGEST)
+    yield Row(model_tables(model, notation, _TABULATED))
+    if max(len(model.states), len(model.symbols)) > _TABULATED:
+        yield (
+            f"Of {len(model.states):,} states and {len(model.symbols):,} symbols, "
+            f"the tables show the first {_TABULATED}."
+        )
+    yield state_diagram(model, notation)
+
+
+def _trellis(run: Trellis) -> Iterator[Block]:
+    problem = Problem.of(run)
+    notation = Notation(scale=given_scale(problem), longest=_LONGEST)
+    ordered = run.arithmetic.ordered
+    yield trellis_diagram(run, notation, QUANTITIES["viterbi"] if ordered else None)
+
+    def text(_: Query, value: object) -> str:
+        return notation.marked(value)
+
+    if len(run) <= DRAWN_STEPS and run.chain.width <= _TABULATED:
+        forward = run.forward(lazy=True)
+        yield laid_out(problem, QUANTITIES["forward"], forward, Query(), text, notation.scale)
+    total = "P(y)" if notation.scale == "linear" else f"{notation.scale} P(y)"
+    yield f"{total}: {notation.marked(run.likelihood(lazy=True))}"
