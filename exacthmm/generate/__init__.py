@@ -36,7 +36,7 @@ def generate(phenomena: Words = (), *, exposes: Words = (), **options: Unpack[Op
     asked for. Raises ImpossibleError, NotFoundError or InputError.
     """
     request = _request(phenomena, exposes, options)
-    draft = find(request, Chance(request.options.get("seed", 0), 1))
+    draft = find(request, Chance(request.seed, 1))
     states, steps = len(request.shape.states), request.shape.length
     title = f"{states} state{'s' * (states > 1)}, {steps} observation{'s' * (steps > 1)}"
     return confirmed(
@@ -58,7 +58,7 @@ def generate_variants(
     taken: set[Hashable] = set()
     for number in tracked(range(1, count + 1), count, "generating variants"):
         try:
-            draft = find(request, Chance(request.options.get("seed", 0), number), taken)
+            draft = find(request, Chance(request.seed, number), taken)
         except NotFoundError:
             if not cases:
                 raise

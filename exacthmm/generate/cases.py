@@ -77,7 +77,7 @@ def recipe(request: Request, exposes: Sequence[str], count: int | None = None) -
         if (value := request.options.get(option)) is not None:
             listed = isinstance(value, list | tuple | range)
             words += [f"--{option}", ",".join(map(str, value)) if listed else str(value)]  # type: ignore[call-overload]
-    words += ["--seed", str(request.options.get("seed", 0))]
+    words += ["--seed", str(request.seed)]
     words += [] if count is None else ["--count", str(count)]
     if "where" in request.options:
         return f"exacthmm.generate with a predicate, and {shlex.join(words[2:])}"

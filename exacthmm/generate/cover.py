@@ -1,6 +1,6 @@
 """A small set of cases that between them expose the whole catalogue."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,11 +10,15 @@ from exacthmm.generate.chance import Chance
 from exacthmm.generate.drafts import Draft
 from exacthmm.generate.errors import NotFoundError, UnmetError
 from exacthmm.generate.exposure import Examination
+from exacthmm.generate.questions import HEADLINES, Topic
 from exacthmm.generate.request import Request
-from exacthmm.generate.search import find
+from exacthmm.generate.search import BUDGET, find
 from exacthmm.mistakes import CATALOGUE, Mistake
 
-_CANDIDATES = 6  # cases to choose each plain one from
+_CANDIDATES = 16  # to choose the plain cases from
+_PLAIN_CASES = 2
+
+Feat = tuple[str, Topic | None]  # a mistake's id, and the headline that it changes, if one
 
 
 class Cover(NamedTuple):
@@ -25,45 +29,69 @@ class Cover(NamedTuple):
 
 
 def cover(request: Request) -> Cover:
-    """Greedily: the plain case that exposes the most, then one for each mistake still hidden."""
-    seed, source = request.options.get("seed", 0), recipe(request, ["all"])
-    hidden, cases = list(CATALOGUE.values()), list[Case]()
+    """Plain cases that expose the most, then special ones for the mistakes that are left."""
+    source, cases = recipe(request, ["all"]), list[Case]()
+    hidden = dict(CATALOGUE)
 
     def add(draft: Draft, suited: Request, exposed: Sequence[Mistake]) -> None:
         title = f"Case {len(cases) + 1}, exposing " + ", ".join(mistake.id for mistake in exposed)
         cases.append(confirmed(draft, replace(suited, mistakes=tuple(exposed)), title, source))
-        hidden[:] = [mistake for mistake in hidden if mistake not in exposed]
+        for mistake in exposed:
+            hidden.pop(mistake.id, None)
 
-    tries = 1 if request.shape.is_long else _CANDIDATES
-    drafts = [find(request, Chance(seed, "plain", attempt)) for attempt in range(tries)]
-    draft, exposed = max(
-        ((draft, _exposed(draft, request, hidden)) for draft in drafts), key=lambda p: len(p[1])
-    )
-    if exposed:
+    for draft, exposed in _plain_cases(request):
         add(draft, request, exposed)
-    for mistake in tracked(hidden[:], len(hidden), "exposing mistakes"):
-        if mistake not in hidden or (suited := request.suited_to(mistake)) is None:
+    needs = {name: request.suited_to(mistake) for name, mistake in hidden.items()}
+    feasible = [CATALOGUE[name] for name, suited in needs.items() if suited]
+    for mistake in tracked(feasible, len(feasible), "exposing mistakes"):
+        if mistake.id not in hidden or (alone := needs[mistake.id]) is None:
             continue
-        if found := _with_company(suited, mistake, hidden, Chance(seed, mistake.id)):
-            add(found, suited, _exposed(found, suited, hidden))
+        others = [other for other in feasible if other.id in hidden and other is not mistake]
+        alone = replace(alone, mistakes=(mistake,))
+        for suited in (_with_company(alone, others), alone):
+            try:
+                draft = find(suited, Chance(request.seed, mistake.id), budget=BUDGET // 8)
+            except UnmetError:
+                continue
+            add(draft, suited, _exposed(Examination(draft.problem()), suited, [mistake, *others]))
+            break
     if not cases:
-        raise NotFoundError("no case that was tried exposes any mistake; ask for other answers")
-    return Cover(cases, [mistake.id for mistake in hidden])
+        raise NotFoundError("no case that was tried exposes any mistake; show other quantities")
+    return Cover(cases, list(hidden))
 
 
-def _with_company(
-    suited: Request, mistake: Mistake, hidden: Sequence[Mistake], chance: Chance
-) -> Draft | None:
-    """A case for one mistake, if possible together with others that need no more than it does."""
-    company = [other for other in hidden if other is mistake or suited.can_expose(other)]
-    for mistakes in dict.fromkeys([tuple(company), (mistake,)]):
-        try:
-            return find(replace(suited, mistakes=mistakes), chance)
-        except UnmetError:
-            continue
-    return None
+def _plain_cases(request: Request) -> Iterator[tuple[Draft, list[Mistake]]]:
+    """Changing the likelihood and the best path count extra: many programs give nothing else."""
+    attempts = range(1 if request.shape.is_long else _CANDIDATES)
+    drafts = (find(request, Chance(request.seed, "plain", attempt)) for attempt in attempts)
+    feats = {draft: _feats(draft, request) for draft in drafts}
+    for _ in range(_PLAIN_CASES):
+        draft, new = max(feats.items(), key=lambda item: len(item[1]))
+        if names := {name for name, _ in new}:
+            yield draft, [mistake for mistake in CATALOGUE.values() if mistake.id in names]
+        feats = {other: done - new for other, done in feats.items()}
 
 
-def _exposed(draft: Draft, request: Request, mistakes: Sequence[Mistake]) -> list[Mistake]:
-    examination, topics = Examination(draft.problem()), request.telling_topics
+def _feats(draft: Draft, request: Request) -> set[Feat]:
+    examination, feats = Examination(draft.problem()), set[Feat]()
+    headlines = [topic for topic in HEADLINES if topic in request.topics]
+    for mistake in _exposed(examination, request, list(CATALOGUE.values())):
+        feats.add((mistake.id, None))
+        feats.update((mistake.id, t) for t in headlines if examination.witnesses(mistake, [t]))
+    return feats
+
+
+def _with_company(request: Request, others: Sequence[Mistake]) -> Request:
+    """The request with each further mistake that leaves the case no more than one oddity."""
+    for other in others:
+        wider = request.suited_to(other, up_to_oddities=1)
+        if wider and (wider is request or all(map(wider.can_expose, request.mistakes))):
+            request = replace(wider, mistakes=(*request.mistakes, other))
+    return request
+
+
+def _exposed(
+    examination: Examination, request: Request, mistakes: Sequence[Mistake]
+) -> list[Mistake]:
+    topics = request.telling_topics
     return [mistake for mistake in mistakes if examination.witnesses(mistake, topics)]

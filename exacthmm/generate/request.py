@@ -70,6 +70,10 @@ class Request:
         return cls(shape, tuple(map(phenomenon_named, names)), given)
 
     @property
+    def seed(self) -> int:
+        return self.options.get("seed") or 0
+
+    @property
     def wanted(self) -> list[str]:
         return [phenomenon.name for phenomenon in self.phenomena]
 
@@ -90,12 +94,13 @@ class Request:
             request = request.suited_to(mistake) or request
         return replace(request, mistakes=(*self.mistakes, *mistakes))
 
-    def suited_to(self, mistake: Mistake) -> "Request | None":
+    def suited_to(self, mistake: Mistake, up_to_oddities: int = 5) -> "Request | None":
         """This request, or the first variation of it in which trial drafts expose the mistake.
 
         Trying them keeps what each mistake needs out of this package, and in its model alone.
         """
-        return next((other for other in self._variations() if other.can_expose(mistake)), None)
+        allowed = (other for other in self._variations() if other.shape.oddities <= up_to_oddities)
+        return next((other for other in allowed if other.can_expose(mistake)), None)
 
     def _variations(self) -> Iterator["Request"]:
         shape, width = self.shape, len(self.shape.states)

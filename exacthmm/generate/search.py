@@ -17,7 +17,7 @@ from exacthmm.generate.sketch import Sketch
 from exacthmm.generate.steering import WHOLE
 
 # Work is in units of sketching one case of three states and four steps.
-_BUDGET = 20_000
+BUDGET = 20_000
 _PATIENCE = 150  # without progress, before starting afresh
 _POLISH = 2_500  # after the first case is found, to find a better one
 _SHORTENING = 60  # after a case without blemish is found, to shorten its numbers
@@ -29,7 +29,9 @@ Cost = tuple[int, int, int]
 _MET, _LACKS_CONDITIONS, _LACKS_PHENOMENA, _LACKS_EVIDENCE, _WORST = range(5)
 
 
-def find(request: Request, chance: Chance, taken: Container[Hashable] = ()) -> Draft:
+def find(
+    request: Request, chance: Chance, taken: Container[Hashable] = (), budget: int = BUDGET
+) -> Draft:
     """A draft that meets the request, and whose fingerprint is not `taken`.
 
     Raises ImpossibleError or NotFoundError.
@@ -39,11 +41,13 @@ def find(request: Request, chance: Chance, taken: Container[Hashable] = ()) -> D
     for mistake in request.mistakes:
         if not mistake.variants:
             raise ImpossibleError(f"`{mistake.id}` depends on what was printed, not on the case")
-    return _Search(request, chance, taken).run()
+    return _Search(request, chance, taken, budget).run()
 
 
 class _Search:
-    def __init__(self, request: Request, chance: Chance, taken: Container[Hashable]) -> None:
+    def __init__(
+        self, request: Request, chance: Chance, taken: Container[Hashable], budget: int
+    ) -> None:
         self.request, self.chance, self.taken = request, chance, taken
         self.shape = shape = request.shape
         self.topics = request.telling_topics
@@ -53,8 +57,9 @@ class _Search:
         self.zeros = self.zeros or states * request.needs_zeros
         size = shape.length * (states**2 + 10) + states * len(shape.symbols)
         self.unit = max(1, size // (400 if shape.is_long else 100))
-        self.limit = max(_BUDGET, 10 * self.unit) * (request.options.get("effort") or 1)
+        self.limit = max(budget, 10 * self.unit) * (request.options.get("effort") or 1)
         self.work = self.tried = 0
+        self.never_exposed: list[str] | None = None
         self.best: tuple[Cost, Draft] | None = None
 
     def run(self) -> Draft:
@@ -70,11 +75,20 @@ class _Search:
         if self.best is None and few:
             self._try_every_draft()
         if self.best is None:
-            raise NotFoundError(
-                f"none of the {self.tried:,} cases tried meets the request, though one may exist; "
-                "try another seed, more effort, or more states or steps"
-            )
+            raise NotFoundError(self._why_not())
         return self.best[1]
+
+    def _why_not(self) -> str:
+        tried = f"none of the {self.tried:,} cases tried"
+        if self.never_exposed:
+            return (
+                f"{tried} exposes {' or '.join(self.never_exposed)}, though one may exist; "
+                "ask for fewer phenomena, or leave sizes, names and quantities to their defaults"
+            )
+        return (
+            f"{tried} meets the request, though one may exist; "
+            "try another seed, more effort, or more states or steps"
+        )
 
     def _climb(self, sparse: bool, tidy: bool) -> None:
         draft = self._tidy_start(sparse) if tidy else drawn(self.shape, self.chance, sparse)
@@ -147,9 +161,12 @@ class _Search:
             return unmet * (1 + len(self.request.mistakes)), 0
         self.work += self.unit * _MISTAKE_WORK * len(mistakes)
         examination = Examination(sketch.problem)
-        if hidden := sum(not examination.witnesses(mistake, self.topics) for mistake in mistakes):
-            self.work += self.unit * _MISTAKE_WORK * hidden * 2
-            return hidden, 0
+        hidden = [m.id for m in mistakes if not examination.witnesses(m, self.topics)]
+        before = hidden if self.never_exposed is None else self.never_exposed
+        self.never_exposed = [name for name in hidden if name in before]
+        if hidden:
+            self.work += self.unit * _MISTAKE_WORK * len(hidden) * 2
+            return len(hidden), 0
         headlines = [topic for topic in HEADLINES if topic in self.topics]
         spared = sum(
             not all(examination.outcomes(mistake, topic))

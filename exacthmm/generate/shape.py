@@ -67,6 +67,12 @@ class Shape:
         return self.length > 40
 
     @property
+    def oddities(self) -> int:
+        """In how many ways its cases depart from the usual textbook kind."""
+        extras = self.has_final + self.has_prior + self.has_second_sequence + self.has_short_row
+        return extras + self.is_long
+
+    @property
     def lengths(self) -> tuple[int, ...]:
         """Of each sequence. They differ, or padding would go unnoticed."""
         return (self.length, self.length // 2 or 2)[: 1 + self.has_second_sequence]
