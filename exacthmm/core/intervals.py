@@ -94,17 +94,10 @@ def _of_one_parameter(trellis: Trellis) -> Polynomials:
     arithmetic = trellis.arithmetic
     if not isinstance(arithmetic, Polynomials):
         raise InputError("this model has no free parameter; ask for `best_paths` instead")
-    symbols = sorted({str(s) for weight in arithmetic.expressions for s in weight.free_symbols})
-    for variable in arithmetic.ring.variables:
-        if not variable.is_Symbol:
-            raise InputError(
-                f"intervals need ratios of polynomials, and {quoted(variable)} is not one; "
-                "make it a parameter of its own"
-            )
-    if len(arithmetic.ring.variables) > 1:
+    if len(symbols := arithmetic.ring.variables) > 1:
         raise InputError(
-            f"which path is best depends on {len(arithmetic.ring.variables)} parameters "
-            f"({', '.join(symbols)}); substitute numbers for all but one"
+            f"which path is best depends on {len(symbols)} parameters "
+            f"({', '.join(map(str, symbols))}); substitute numbers for all but one"
         )
     return arithmetic
 

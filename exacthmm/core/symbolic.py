@@ -7,20 +7,22 @@ from typing import Any
 import sympy
 from flint import fmpq, fmpq_mpoly_ctx
 
+from exacthmm import limits
+from exacthmm.core import recurrence
 from exacthmm.core.arithmetic import Arithmetic, Value
-from exacthmm.core.chain import Weight
+from exacthmm.core.chain import Chain, Weight
 from exacthmm.core.irrational import Irrational
+from exacthmm.core.semirings import SUM_PRODUCT
 from exacthmm.errors import InputError, quoted
 
 Polynomial = Any  # FLINT's, in several variables over the rationals
 Ratio = tuple[Polynomial, Polynomial]
 
+_WORDS = 5 * limits.IRRATIONAL_TERMS
+
 
 class Ring:
-    """Translates between sympy's expressions and FLINT's polynomials, which are far quicker.
-
-    What is no ratio of polynomials, such as `exp(-t)`, is carried along as one more variable.
-    """
+    """Translates between sympy's expressions and FLINT's polynomials, which are far quicker."""
 
     def __init__(self, expressions: Iterable[Any]) -> None:
         found = {part for whole in expressions for part in _variables(_as_sympy(whole))}
@@ -48,7 +50,7 @@ class Ring:
     def _unreduced(self, expression: Any) -> Ratio:
         if expression.is_Rational:
             return self.one * fmpq(expression.p, expression.q), self.one
-        if expression in self.generators:
+        if expression.is_Symbol:
             return self.generators[expression], self.one
         if expression.is_Pow:
             top, bottom = self._unreduced(expression.base)
@@ -88,8 +90,13 @@ def _variables(expression: Any) -> Iterator[Any]:
     if expression.is_Add or expression.is_Mul or (expression.is_Pow and expression.exp.is_Integer):
         for part in expression.args:
             yield from _variables(part)
-    elif not expression.is_Rational:
+    elif expression.is_Symbol:
         yield expression
+    elif not expression.is_Rational:
+        raise InputError(
+            f"{quoted(expression)} is not a ratio of polynomials; give it a symbol of its own, "
+            "and substitute it in the result"
+        )
 
 
 class Denominator:
@@ -125,9 +132,23 @@ class Polynomials(Arithmetic):
         denominator = 1 if common.is_one() else Denominator(common)
         return [cleared[weight] for weight in weights], denominator
 
+    def lift(self, chain: Chain) -> Chain:
+        """Raises TooLargeError early on, where the polynomials would outgrow time and memory."""
+        lifted = super().lift(chain)
+        recurrence.total(SUM_PRODUCT._replace(times=_times_within_limit), lifted)
+        return lifted
+
     def divide(self, numerator: Weight, denominator: Weight) -> Value:
         one = self.ring.one
         return self.ring.expression(*lowest_terms(numerator * one, denominator * one))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Polynomials, (self.expressions,)
+
+
+def _times_within_limit(cell: Polynomial, weight: Polynomial) -> Polynomial:
+    if cell != 0:
+        words = len(cell) * len(weight) * (1 + cell.leading_coefficient().height_bits() // 64)
+        what = "the size in words of a symbolic value"
+        limits.require(words, _WORDS, what, "use fewer steps, or numbers for some parameters")
+    return cell * weight
