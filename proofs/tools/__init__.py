@@ -1,0 +1,1 @@
+"""What the proofs share: unknown weights, and the means to reason about them."""
