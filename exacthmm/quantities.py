@@ -60,6 +60,13 @@ class Quantity:
         count = len(problem.run(query.sequence)) - ("to" in self.axes)
         return range(self.first_step, self.first_step + count)
 
+    def require_step(self, problem: Problem, query: Query) -> None:
+        """Raises InputError if the table has no step `query.t`, leaving step 0 to the trellis."""
+        steps = self.steps(problem, query)
+        if query.t is not None and query.t >= steps.stop:
+            cure = f"use {steps.start} to {steps.stop - 1}" if steps else "it needs two steps"
+            raise InputError(f"`{self.name}` has no step {query.t}; {cure}", ("t",))
+
     def labels(self, problem: Problem, query: Query, axis: str) -> Labels:
         """The names along `state`, `to` or `symbol`, at the query's step."""
         if "t" not in self.axes:
@@ -68,17 +75,19 @@ class Quantity:
         layer = (self.first_step if query.t is None else query.t) - self.first_step + (axis == "to")
         return layers[min(max(layer, 0), len(layers) - 1)]
 
+    def names_along(self, problem: Problem, query: Query, axis: str) -> Sequence[Any]:
+        """The steps, or the names, along any axis."""
+        return (
+            self.steps(problem, query) if axis == "t" else self.labels(problem, query, axis).names
+        )
+
     def cells(self, problem: Problem, query: Query) -> Iterator[Query]:
         """The query completed in every way along the axes that it leaves open, in table order."""
         axis = next((axis for axis in self.axes if getattr(query, axis) is None), None)
         if axis is None:
             yield query
             return
-        names: Sequence[Any]
-        names = (
-            self.steps(problem, query) if axis == "t" else self.labels(problem, query, axis).names
-        )
-        for name in names:
+        for name in self.names_along(problem, query, axis):
             yield from self.cells(problem, query.at(**{axis: name}))
 
 

@@ -67,7 +67,7 @@ class Enumeration:
             [
                 (ONE if symbol is None else model.emission[state][symbol])
                 * (ONE if evidence is None else evidence[step][state])
-                * (known.get(step, state) == state)
+                * int(known.get(step, state) == state)
                 for state in states
             ]
             for step, symbol in enumerate(symbols)

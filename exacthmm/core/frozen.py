@@ -1,6 +1,12 @@
-"""A base for objects that cannot be changed once made."""
+"""The base of models and trellises: immutable, and shown as pictures in a notebook."""
 
+from importlib import import_module
 from typing import NoReturn
+
+
+def notebook_html(subject: object) -> str:
+    """What Jupyter shows. The renderers sit above the core, so they are looked up only now."""
+    return str(import_module("exacthmm.render.notebook").html(subject))
 
 
 class Frozen:
@@ -11,3 +17,6 @@ class Frozen:
 
     def __delattr__(self, name: str) -> NoReturn:
         raise AttributeError(f"{type(self).__name__} is immutable; make a new one")
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self)

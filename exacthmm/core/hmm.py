@@ -40,6 +40,7 @@ class HMM(Frozen):
     transition: tuple[Row, ...]
     emission: tuple[Row, ...]
     final: Row | None
+    orientation: str  # as given; the attributes above always have row = from
     scale: str
     stochastic: bool
     notes: tuple[str, ...]

@@ -33,13 +33,14 @@ class Labels:
         return len(self.names)
 
     @cached_property
-    def _by_text(self) -> dict[str, int]:
+    def texts(self) -> dict[str, int]:
+        """The position of each name, by its text."""
         return {str(name): position for position, name in enumerate(self.names)}
 
     @cached_property
     def _by_folded_text(self) -> dict[str, int | None]:
         folded: dict[str, int | None] = {}
-        for text, position in self._by_text.items():
+        for text, position in self.texts.items():
             folded[text.casefold()] = None if text.casefold() in folded else position
         return folded
 
@@ -48,7 +49,7 @@ class Labels:
         if isinstance(name, Hashable) and name in self.positions:
             return self.positions[name]
         text = str(name).strip()
-        return self._by_text.get(text, self._by_folded_text.get(text.casefold()))
+        return self.texts.get(text, self._by_folded_text.get(text.casefold()))
 
     def index(self, name: Label, where: Where = ()) -> int:
         position = self.find(name)
@@ -63,7 +64,7 @@ class Labels:
         if self.find(sequence) is not None:
             return [sequence.strip()]
         words = split(sequence)
-        return "".join(words) if all(len(text) == 1 for text in self._by_text) else words
+        return "".join(words) if all(len(text) == 1 for text in self.texts) else words
 
 
 def split(text: str) -> list[str]:

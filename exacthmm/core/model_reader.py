@@ -79,7 +79,7 @@ class RowReader(WeightReader):
         for entries, row in readings:
             if rounds_to_one(entries, self.scale):
                 self.notes.append(
-                    f"{name} sums to {sum_text(row)}, which rounding explains; it is used as written"
+                    f"{name} sums to {sum_text(row)}, which rounding explains; used as written"
                 )
                 return
         row = readings[0][1]
@@ -92,9 +92,7 @@ class RowReader(WeightReader):
             sums_to_one(self.row(column, where)) or rounds_to_one(column, self.scale)
             for column in _transposed(grid)
         ):
-            return (
-                "its columns do, so transpose it or switch `orientation` (rows or columns)"
-            )
+            return "its columns do, so transpose it or switch `orientation` (rows or columns)"
         total = sum(row)
         if total == 100:
             return "if these are percentages, write them like 25%"
@@ -155,6 +153,7 @@ def read_model(
         "state_labels": state_labels,
         "symbol_labels": symbol_labels,
         "has_prior": prior is not None,
+        "orientation": orientation,
         "scale": scale,
         "stochastic": stochastic,
         "notes": tuple(reader.notes),

@@ -48,7 +48,8 @@ def exact_number(given: Any) -> Any:
             return Fraction(given.p, given.q)
         if not given.free_symbols:
             raise InputError(f"{quoted(given)} is not rational; give a fraction, or its logarithm")
-        return given.replace(lambda x: x.is_Float, lambda x: as_typed(float(x)))
+        floats = (atom for atom in given.atoms() if atom.is_Float)
+        return given.subs({atom: as_typed(float(atom)) for atom in floats})
     if isinstance(given, numbers.Rational):
         return Fraction(int(given.numerator), int(given.denominator))
     if isinstance(given, numbers.Real):

@@ -1,0 +1,32 @@
+"""Options that mean the same in several commands."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from exacthmm.errors import InputError, unknown
+
+_ROSALIND = "Rosalind files"
+RosalindProblem = Annotated[
+    str | None,
+    typer.Option(
+        "--problem",
+        help="Which problem, such as BA10C. By default from the file's name.",
+        rich_help_panel=_ROSALIND,
+    ),
+]
+RowsBy = Annotated[
+    str | None,
+    typer.Option(
+        help="label or position: how to read rows whose labels are out of order.",
+        rich_help_panel=_ROSALIND,
+    ),
+]
+
+
+def choice(kind: str, given: str, choices: Sequence[str]) -> str:
+    """The choice in lower case. Raises InputError, listing the choices."""
+    if given.lower() not in choices:
+        raise InputError(unknown(kind, given, choices))
+    return given.lower()

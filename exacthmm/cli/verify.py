@@ -1,0 +1,96 @@
+"""`exacthmm verify`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from exacthmm.cli import common
+from exacthmm.cli.options import RosalindProblem, RowsBy, choice
+from exacthmm.core.progress import tracked
+from exacthmm.errors import InputError
+from exacthmm.files import rosalind
+from exacthmm.files.examples import example_files, in_file, load
+from exacthmm.render import verdicts
+from exacthmm.render.tables import render_table
+from exacthmm.verify import Report, verify_example
+
+FORMATS = ("text", "json", "html", "csv")
+
+
+def command(
+    paths: Annotated[list[Path], typer.Argument(help="Example files, or folders of them.")],
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Also fail truncated, carried and noisy values.")
+    ] = False,
+    model: Annotated[
+        Path | None,
+        typer.Option(help="Judge every file's claims against the model in this file."),
+    ] = None,
+    format: Annotated[
+        str, typer.Option(help="text, json, html (marked tables) or csv (one row a file).")
+    ] = "text",
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="List every value.")] = False,
+    problem: RosalindProblem = None,
+    rows_by: RowsBy = None,
+) -> int:
+    """Check each printed value of worked examples, and say why the wrong ones are wrong."""
+    format, options = choice("format", format, FORMATS), rosalind.Options(problem, rows_by)
+    shared = None if model is None else load(model, options=options)
+    files = [
+        file
+        for file in example_files(paths)
+        if model is None or file in paths or file.resolve() != model.resolve()
+    ]
+    reports, errors = [], []
+    for file in tracked(files, len(files), "verifying"):
+        try:
+            with in_file(str(file)):
+                reports.append(verify_example(load(file, model=shared, options=options), strict))
+        except InputError as error:
+            errors.append(error)
+    checked = [report for report in reports if report.results]
+    ok = bool(checked) and not errors and all(report.ok for report in checked)
+    if not files:
+        common.complain("there is no .yaml, .yml or .json file there; name an example file")
+    for unusable in errors:
+        common.complain(unusable)
+    _print(reports, errors, ok, format, verbose)
+    return common.HOLDS if ok else common.UNUSABLE if errors else common.WRONG
+
+
+def _print(
+    reports: Sequence[Report], errors: Sequence[InputError], ok: bool, format: str, verbose: bool
+) -> None:
+    if format == "json":
+        common.print_json(
+            {
+                "ok": ok,
+                "results": [result.as_json() for report in reports for result in report.results],
+                "files": [
+                    {
+                        "file": r.example.file,
+                        "ok": r.ok,
+                        "enumerated_paths": r.enumerated_paths,
+                        "notes": r.notes,
+                    }
+                    for r in reports
+                ],
+                "errors": [{"file": e.file, "line": e.line, "message": e.message} for e in errors],
+            }
+        )
+    elif format == "html":
+        from exacthmm.render.report_html import report_html
+
+        print(report_html(reports))
+    elif format == "csv":
+        print(render_table(verdicts.marks(reports, errors), "csv"))
+    elif sys.stdout.isatty():
+        terminal = common.console()
+        for line in verdicts.lines(reports, len(errors), verbose):
+            terminal.print(line.text, style=line.style)
+    else:
+        for line in verdicts.lines(reports, len(errors), verbose):
+            print(line.text)

@@ -1,0 +1,45 @@
+"""A worked example, as read from a file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from exacthmm.core.hmm import HMM
+from exacthmm.core.problem import Problem, Query
+from exacthmm.core.reals import Scale
+from exacthmm.core.trellis import Trellis
+from exacthmm.files.claims import Claim
+
+
+@dataclass(frozen=True)
+class Example:
+    """A problem and the claims made about it. `scale` is that of its parameters.
+
+    A Rosalind file asks a question of its own: `asks` names those quantities, and `query` qualifies
+    them.
+    """
+
+    file: str
+    problem: Problem
+    claims: Sequence[Claim] = ()
+    title: str | None = None
+    source: str | None = None
+    scale: Scale = "linear"
+    parameters: Sequence[str] = ()  # the names of its symbolic parameters
+    asks: tuple[str, ...] = ()
+    query: Query = field(default_factory=Query)
+
+    @property
+    def model(self) -> HMM | None:
+        return self.problem.model
+
+    @property
+    def trellis(self) -> Trellis:
+        return self.problem.run()
+
+    @property
+    def notes(self) -> list[str]:
+        """How the file was read, where a reader might have expected otherwise."""
+        notes = list(self.model.notes if self.model else ())
+        if self.scale != "linear":
+            notes.append(f"the parameters are logarithms ({self.scale}), taken literally")
+        return notes

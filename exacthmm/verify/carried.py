@@ -1,0 +1,150 @@
+"""Finds the values that are off only because they were worked from rounded or wrong ones."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+from exacthmm import limits
+from exacthmm.core.irrational import power
+from exacthmm.core.printed import Printed
+from exacthmm.core.problem import Query
+from exacthmm.core.reals import Scale
+from exacthmm.core.rounding import Rounding
+from exacthmm.errors import ExactHMMError
+from exacthmm.quantities import Quantity
+from exacthmm.verify.by_hand import Sheet
+from exacthmm.verify.digits import Reading, agreement
+from exacthmm.verify.results import Result
+
+_UNROUNDED = Rounding(digits=40)
+_SHARE_EXPLAINED = Fraction(3, 4)
+_LONGEST_UNPRINTED = 200  # steps; nobody rounds more than these by hand without writing them down
+
+
+def reading_of(result: Result) -> Reading:
+    return Reading(result.statement.value.value, result.places, result.claim.scale)
+
+
+class Carrier:
+    """Knows every printed number of one example."""
+
+    def __init__(self, results: Sequence[Result]) -> None:
+        self.numbers = [result for result in results if _stands_for(result) is not None]
+        self.by_cell: dict[tuple[str, Query], list[Result]] = {}
+        for result in self.numbers:
+            key = _key(result.statement.quantity.name, result.statement.query)
+            self.by_cell.setdefault(key, []).append(result)
+
+    def explain(self, results: Sequence[Result]) -> dict[Result, set[Result]]:
+        """For the wrong values of one claim that working by hand gives, the printed inputs used."""
+        numbers = [r for r in results if isinstance(r.statement.value, Printed)]
+        wrong = [result for result in numbers if result.verdict == "wrong"]
+        if not wrong or not _is_workable(wrong[0]):
+            return {}
+        cuts = any(result.verdict == "truncated" for result in numbers)
+        accepted = {"exact", "rounded", *(["truncated"] if cuts else [])}
+        sheet = self._sheet(wrong[0], _UNROUNDED)
+        explained = {}
+        for result in wrong:
+            ways = [*self._copied(result, accepted), *_worked(sheet, result, accepted)]
+            if ways := [used for used in ways if used]:
+                explained[result] = min(ways, key=_count_wrong)
+        for rounding in _roundings(numbers, wrong, explained):
+            # Unprinted inputs give a free hand, so they must account for the table as a whole.
+            sheet = self._sheet(wrong[0], rounding)
+            fitting = {r: ways for r in numbers if (ways := [*_worked(sheet, r, accepted)])}
+            if len(numbers) - len(wrong) < len(fitting) >= _SHARE_EXPLAINED * len(numbers):
+                found = {r: min(fitting[r], key=_count_wrong) for r in wrong if r in fitting}
+                return found | explained
+        return explained
+
+    def printed(self, line: int, name: str, query: Query) -> tuple[Any, Result] | None:
+        """The printed value of a cell: from the claim on `line`, or else the nearest above."""
+        candidates = self.by_cell.get(_key(name, query))
+        if not candidates:
+            return None
+        best = min(candidates, key=lambda r: (r.claim.line > line, abs(r.claim.line - line)))
+        return _stands_for(best), best
+
+    def _copied(self, result: Result, accepted: set[str]) -> Iterator[set[Result]]:
+        """The same value printed above, then shortened or put on another scale."""
+        statement = result.statement
+        for other in self.by_cell.get(_key(statement.quantity.name, statement.query), [])[:8]:
+            if other.line >= result.line:
+                return
+            if agreement(_stands_for(other), reading_of(result)) in accepted:
+                yield {other}
+
+    def _sheet(self, asking: Result, rounding: Rounding) -> Sheet:
+        example, scale = asking.example, asking.claim.scale
+        joint_scale: Scale = example.scale if scale == "linear" else scale
+
+        def rounding_of(quantity: Quantity, query: Query) -> Rounding:
+            is_share = quantity.is_posterior or query.normalized
+            same = quantity is asking.statement.quantity or is_share
+            return replace(rounding, scale=scale if same else joint_scale)
+
+        sequence = asking.statement.query.sequence
+        return Sheet(
+            example.problem, sequence, rounding_of, partial(self.printed, asking.claim.line)
+        )
+
+
+def _key(name: str, query: Query) -> tuple[str, Query]:
+    """One key for the several names of a cell."""
+    if name == "forward" and query.normalized:
+        return "filtered", query.at(normalized=False)
+    if name == "prefix_likelihood":
+        return "likelihood", query
+    if name.startswith("reestimated") and query.iteration is None:
+        return name, query.at(iteration=1)
+    return name, query
+
+
+def _stands_for(result: Result) -> Any:
+    """The weight that a printed number stands for; None if it is no weight."""
+    printed, scale = result.statement.value, result.claim.scale
+    if not isinstance(printed, Printed) or result.statement.quantity.kind != "number":
+        return None
+    if scale == "linear":
+        return printed.value if printed.value is not None and printed.value >= 0 else None
+    if printed.value is None:
+        return Fraction(0)
+    return power(scale, printed.value) if abs(printed.value) <= limits.EXPONENT // 100 else None
+
+
+def _is_workable(result: Result) -> bool:
+    problem = result.example.problem
+    if not problem.runs or not problem.runs[0].arithmetic.ordered:
+        return False
+    return len(problem.runs) == 1 or result.statement.query.sequence is not None
+
+
+def _worked(sheet: Sheet, result: Result, accepted: set[str]) -> Iterator[set[Result]]:
+    for value in sheet.results(result.statement.quantity, result.statement.query):
+        try:
+            value = Fraction(value) if isinstance(value, int) else value
+            if agreement(value, reading_of(result)) in accepted:
+                yield set(sheet.used) - {result}
+        except ExactHMMError:
+            continue
+
+
+def _count_wrong(used: set[Result]) -> int:
+    return sum(result.verdict == "wrong" for result in used)
+
+
+def _roundings(
+    numbers: Sequence[Result], wrong: Sequence[Result], explained: dict[Result, Any]
+) -> list[Rounding]:
+    """How the author may have rounded what is not printed: as the values that are."""
+    decimals = [r for r in numbers if r.places is not None]
+    length = len(wrong[0].example.problem.run(wrong[0].statement.query.sequence))
+    if len(explained) == len(wrong) or not decimals or length > _LONGEST_UNPRINTED:
+        return []
+    places = max(result.places or 0 for result in decimals)
+    digits = max(result.statement.value.digits for result in decimals)
+    roundings = [Rounding(places=places, half_up=True)] if 0 <= places <= 40 else []
+    return roundings + ([Rounding(digits, half_up=True)] if 0 < digits <= 40 else [])

@@ -1,0 +1,147 @@
+"""How a printed number stands to a true one: equal, rounded, cut off, or within float noise."""
+
+from collections import Counter
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cache
+from statistics import median_low
+from typing import NamedTuple
+
+from exacthmm.core.printed import Printed
+from exacthmm.core.reals import Enclosed, Real, Scale, compare, is_zero
+from exacthmm.core.rounding import Rounding
+from exacthmm.errors import TooLargeError
+
+UNIT_ROUNDOFF = Fraction(1, 2**53)
+_BARE_PLACES = 2  # a lone `0` or `1` would otherwise cover every probability on its side of 1/2
+
+
+class Reading(NamedTuple):
+    """A printed value on its scale, and the decimal places that it is held to."""
+
+    value: Fraction | None  # None is minus infinity
+    places: int | None  # None claims equality
+    scale: Scale
+
+    @property
+    def unit(self) -> Fraction:
+        return Fraction(0) if self.places is None else Fraction(10) ** -self.places
+
+
+def agreement(true: Real, reading: Reading, factor: Fraction = Fraction(1)) -> str | None:
+    """`exact`, `rounded` or `truncated` if that is how `factor` x (`true` on the scale) prints."""
+    printed, _, scale = reading
+    if printed is None:
+        return "exact" if scale != "linear" and is_zero(true) else None
+    unit = reading.unit
+
+    def side(bound: Fraction) -> int:
+        return compare(true, bound / factor, scale) * (1 if factor > 0 else -1)
+
+    try:
+        direction = side(printed)
+    except TooLargeError:  # it agrees to hundreds of digits, which is more than rounding asks
+        return "rounded" if unit else None
+    if direction == 0:
+        return "exact"
+    if not unit:
+        return None
+    try:
+        if side(printed + direction * unit / 2) != direction:
+            return "rounded"
+    except TooLargeError:  # on the half, to hundreds of digits
+        return "rounded"
+    away_from_zero = printed == 0 or (printed > 0) == (direction > 0)
+    try:
+        cut = away_from_zero and side(printed + direction * unit) == -direction
+    except TooLargeError:  # a whole unit off, to hundreds of digits
+        cut = False
+    return "truncated" if cut else None
+
+
+def is_noise(true: Real, reading: Reading, error: Fraction, is_posterior: bool) -> bool:
+    """Whether doubles, computing with the relative `error`, could have printed this."""
+    printed, places, scale = reading
+    if printed is None or places is None:
+        return False
+    if scale != "linear":
+        slack = 2 * error + 8 * UNIT_ROUNDOFF * abs(printed)
+    elif is_posterior and (abs(printed) >= UNIT_ROUNDOFF / 16 or is_zero(true)):
+        # A posterior may be taken as a difference from 1, which keeps its error and not its size.
+        slack = error if is_zero(true) or places >= 15 else error * abs(printed)
+    else:
+        slack = error * abs(printed)
+    slack += reading.unit / 2
+    return compare(true, printed - slack, scale) >= 0 >= compare(true, printed + slack, scale)
+
+
+def float_error(steps: int, states: int, log_likelihood: Fraction, iterations: int) -> Fraction:
+    """The relative error that a correct computation in doubles can reach.
+
+    Each step rounds the parameters and about one sum a state. In log space it also rounds a running
+    total, on average half the size of the log-likelihood.
+    """
+    roundings = 16 + steps * (states + 4 + abs(log_likelihood) / 2)
+    return UNIT_ROUNDOFF * roundings * (1 + iterations)
+
+
+def approximate(value: Real, scale: Scale) -> Fraction | None:
+    """The value on its scale to 30 digits; None for minus infinity, 0 for the absurdly small."""
+    if isinstance(value, Fraction) and scale == "linear":
+        return value
+    try:
+        rounded = Rounding(digits=30, scale=scale)(value)
+    except TooLargeError:
+        assert isinstance(value, Enclosed)
+        rounded = Rounding(places=300, scale=scale)(value)
+    if rounded.is_infinite():
+        return None
+    return Fraction(rounded) if rounded.adjusted() > -(10**5) else Fraction(0)
+
+
+class Entry(NamedTuple):
+    """A number of a table, for `held_places`."""
+
+    printed: Printed
+    step: object
+    is_exact: bool
+
+
+def held_places(entries: Sequence[Entry], scale: Scale) -> list[int | None]:
+    """The decimal places that each number of one table is held to.
+
+    A number much shorter than its neighbours has dropped trailing zeros, so it is held to their
+    precision: the fewer places of what their places and their significant digits imply. A step
+    whose numbers are all equally short, and not very short, has a precision of its own.
+    """
+    shapes = Counter(
+        (entry.printed.places, entry.printed.digits, entry.is_exact)
+        for entry in entries
+        if entry.printed.places is not None and entry.printed.digits
+    )
+    places_by_step: dict[object, list[int | None]] = {}
+    for entry in entries:
+        places_by_step.setdefault(entry.step, []).append(entry.printed.places)
+    uniform = {step for step, all in places_by_step.items() if len(all) > 1 and len(set(all)) == 1}
+
+    @cache
+    def by_neighbours(places: int, digits: int, is_exact: bool) -> int:
+        others = shapes - Counter([(places, digits, is_exact)])
+        if digits <= 1:  # short exact neighbours say nothing about how the table rounds
+            others = Counter({s: n for s, n in others.items() if not (s[2] and s[0] <= places)})
+        if not others:
+            return places
+        usual = median_low(shape[0] for shape in others.elements())
+        if digits:
+            usual = min(usual, places + median_low(s[1] for s in others.elements()) - digits)
+        return max(usual, places) if usual >= places + 2 or digits <= 1 else places
+
+    def held(entry: Entry) -> int | None:
+        printed = entry.printed
+        if printed.places is None or (printed.digits > 1 and entry.step in uniform):
+            return printed.places
+        places = by_neighbours(printed.places, printed.digits, entry.is_exact)
+        bare = scale == "linear" and printed.places == 0 and printed.value in (0, 1)
+        return _BARE_PLACES if bare and places == 0 else places
+
+    return [held(entry) for entry in entries]

@@ -1,0 +1,167 @@
+"""What `verify` finds."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from exacthmm.core.frozen import notebook_html
+from exacthmm.core.printed import Printed
+from exacthmm.core.rationals import exact_text
+from exacthmm.core.reals import Enclosed
+from exacthmm.core.rounding import Rounding
+from exacthmm.errors import TooLargeError, ZeroEvidenceError
+from exacthmm.files.claims import UNDEFINED, Claim, Statement
+from exacthmm.files.example import Example
+from exacthmm.files.writing import decimal_text, plain
+
+_SHORT = 16  # steps; up to here a sum of powers is worth writing out
+
+
+@dataclass(eq=False)
+class Result:
+    """The verdict on one printed value.
+
+    `true` is what it should be: a number (on the linear scale), a path, and so on, or the
+    ZeroEvidenceError where nothing is right but `undefined`.
+    """
+
+    example: Example
+    claim: Claim
+    statement: Statement
+    true: Any
+    verdict: str
+    strict: bool = False
+    places: int | None = None  # the precision that a decimal is held to
+    cause: str | None = None  # an id from the catalogue of mistakes
+    follows: "Result | None" = None  # the first wrong value that this one was worked from
+    note: str | None = None
+
+    @property
+    def line(self) -> int:
+        return self.statement.cell.line
+
+    @property
+    def fails(self) -> bool:
+        if self.statement.expect is not None:
+            return self.verdict != self.statement.expect
+        return self.verdict not in ("exact", "rounded") if self.strict else self.verdict == "wrong"
+
+    @property
+    def label(self) -> str:
+        """Which value this is, such as `forward(t=2, state=A)`."""
+        qualifiers = [
+            name if value is True else f"{name}={_words(value)}"
+            for name, value in vars(self.statement.query).items()
+            if value is not None and value is not False
+        ]
+        qualifiers += [] if self.claim.scale == "linear" else [self.claim.scale]
+        return self.statement.quantity.name + (f"({', '.join(qualifiers)})" if qualifiers else "")
+
+    @property
+    def printed(self) -> str:
+        value = self.statement.value
+        return _words(value) if isinstance(value, tuple | list) else self.statement.cell.text
+
+    @property
+    def correction(self) -> str:
+        """What should have been printed, to the same digits and in the same notation."""
+        true, printed, scale = self.true, self.statement.value, self.claim.scale
+        if isinstance(true, ZeroEvidenceError):
+            return UNDEFINED
+        if isinstance(true, tuple | list):
+            return _words(true)
+        if isinstance(true, int) or hasattr(true, "free_symbols"):
+            return exact_text(true)
+        if self.places is None or not isinstance(printed, Printed):
+            if isinstance(true, Fraction) and scale == "linear" and true.denominator < 10**30:
+                return exact_text(true)
+            return decimal_text(Rounding(digits=6, scale=scale)(true))
+        if printed.scientific:
+            digits = max(printed.digits + self.places - (printed.places or 0), 1)
+            value = Rounding(digits, scale=scale, half_up=True)(true)
+            return format(value, "e") if value.is_finite() and value else decimal_text(value)
+        value = Rounding(places=self.places, scale=scale, half_up=True)(true)
+        if printed.text.endswith("%") and value.is_finite():
+            return f"{value.scaleb(2):f}%"
+        return format(value, "f") if value.is_finite() else decimal_text(value)
+
+    @property
+    def exact(self) -> Any:
+        """The true value as JSON data; None where it is too large to write down."""
+        true = self.true
+        if isinstance(true, ZeroEvidenceError):
+            return UNDEFINED
+        if isinstance(true, Enclosed):
+            runs = self.example.problem.runs
+            if self.statement.query.iteration or sum(map(len, runs)) > _SHORT:
+                return None
+            try:
+                true = true.exact()
+            except TooLargeError:
+                return None
+        return exact_text(true) if isinstance(true, int) else plain(true)
+
+    def as_json(self) -> dict[str, Any]:
+        query, value = self.statement.query, self.statement.value
+        further = {
+            name: plain(given)
+            for name, given in vars(query).items()
+            if given is not None and given is not False
+        }
+        return {
+            "file": self.example.file,
+            "line": self.line,
+            "quantity": self.statement.quantity.name,
+            "t": query.t,
+            "state": query.state,
+            **further,
+            "scale": self.claim.scale,
+            "printed": plain(value) if isinstance(value, tuple | list) else self.printed,
+            "verdict": self.verdict,
+            "exact": self.exact,
+            "correction": None if self.verdict in ("exact", "rounded") else self.correction,
+            "cause": self.cause,
+            "follows": self.follows and self.follows.line,
+            "expect": self.statement.expect,
+            "fails": self.fails,
+            "note": self.note,
+        }
+
+
+@dataclass(frozen=True)
+class Report:
+    """The results for one example, in file order."""
+
+    example: Example
+    results: Sequence[Result]
+    enumerated_paths: int = 0  # how many paths the cross-check visited; 0 if there was none
+
+    @property
+    def ok(self) -> bool:
+        """Whether something was checked, and all of it holds."""
+        return bool(self.results) and not any(result.fails for result in self.results)
+
+    @property
+    def counts(self) -> Counter[str]:
+        return Counter(result.verdict for result in self.results)
+
+    @property
+    def notes(self) -> list[str]:
+        unchecked = [
+            f"{cell.text} on line {cell.line} stands in a start, end or total margin, and is not "
+            "checked"
+            for claim in self.example.claims
+            for cell in claim.unchecked
+        ]
+        return [*self.example.notes, *unchecked]
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self)
+
+
+def _words(value: Any) -> str:
+    if isinstance(value, list):
+        return "; ".join(map(_words, value))
+    return (" ".join(map(str, value)) or "none") if isinstance(value, tuple) else str(value)
