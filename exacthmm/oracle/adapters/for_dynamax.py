@@ -1,0 +1,25 @@
+"""dynamax's inference functions, in JAX's default precision."""
+
+from importlib.metadata import version
+
+import numpy as np
+from dynamax.hidden_markov_model import hmm_filter, hmm_posterior_mode, hmm_smoother
+
+NAME = f"dynamax {version('dynamax')}"
+DTYPE = "float32"
+
+
+def log_likelihood(initial, transition, emission, observations):
+    return hmm_filter(initial, transition, np.log(emission.T[observations])).marginal_loglik
+
+
+def filtered(initial, transition, emission, observations):
+    return hmm_filter(initial, transition, np.log(emission.T[observations])).filtered_probs
+
+
+def smoothed(initial, transition, emission, observations):
+    return hmm_smoother(initial, transition, np.log(emission.T[observations])).smoothed_probs
+
+
+def best_path(initial, transition, emission, observations):
+    return hmm_posterior_mode(initial, transition, np.log(emission.T[observations]))

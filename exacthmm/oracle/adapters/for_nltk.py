@@ -1,0 +1,49 @@
+"""NLTK's HiddenMarkovModelTagger."""
+
+import nltk
+from nltk.probability import DictionaryConditionalProbDist, DictionaryProbDist
+from nltk.tag.hmm import HiddenMarkovModelTagger, HiddenMarkovModelTrainer
+
+NAME = f"nltk {nltk.__version__}"
+LOG_BASE = 2
+LOG_ZERO = -1e300
+DTYPE = {"best_path": "float32"}
+KEEPS_INITIAL = True
+
+
+def build(initial, transition, emission):
+    def distribution(row):
+        return DictionaryProbDist(dict(enumerate(row.tolist())))
+
+    def conditional(rows):
+        return DictionaryConditionalProbDist(dict(enumerate(map(distribution, rows))))
+
+    states, symbols = map(range, emission.shape)
+    return HiddenMarkovModelTagger(
+        symbols, states, conditional(transition), conditional(emission), distribution(initial)
+    )
+
+
+def untagged(observations):
+    return [(symbol, None) for symbol in observations.tolist()]
+
+
+def log_likelihood(initial, transition, emission, observations):
+    return build(initial, transition, emission).log_probability(untagged(observations))
+
+
+def best_path(initial, transition, emission, observations):
+    return build(initial, transition, emission).best_path(observations.tolist())
+
+
+def reestimate(initial, transition, emission, sequences):
+    model = HiddenMarkovModelTrainer().train_unsupervised(
+        [*map(untagged, sequences)], model=build(initial, transition, emission), max_iterations=1
+    )
+    states, symbols = map(range, emission.shape)
+    # The tagger has no public way to read its parameters.
+    return (
+        [model._priors.prob(state) for state in states],
+        [[model._transitions[state].prob(to) for to in states] for state in states],
+        [[model._outputs[state].prob(symbol) for symbol in symbols] for state in states],
+    )

@@ -1,0 +1,31 @@
+"""pomegranate's DenseHMM, with end weights of 1 in place of its default of 1/K."""
+
+from importlib.metadata import version
+
+import torch
+from pomegranate.distributions import Categorical
+from pomegranate.hmm import DenseHMM
+
+NAME = f"pomegranate {version('pomegranate')}"
+DTYPE = "float32"
+
+
+def dense(initial, transition, emission):
+    distributions = [Categorical(row[None]) for row in emission]
+    return DenseHMM(distributions, transition, initial, ends=torch.ones(len(initial)))
+
+
+def batch(observations):
+    return torch.tensor(observations)[None, :, None]
+
+
+def log_likelihood(initial, transition, emission, observations, build=dense):
+    return build(initial, transition, emission).log_probability(batch(observations))[0]
+
+
+def smoothed(initial, transition, emission, observations, build=dense):
+    return build(initial, transition, emission).predict_proba(batch(observations))[0]
+
+
+def best_path(initial, transition, emission, observations, build=dense):
+    return build(initial, transition, emission).viterbi(batch(observations))[0]

@@ -1,0 +1,41 @@
+"""How far rounding alone can take a correct answer. docs/tolerances.md derives each bound.
+
+All of them follow from one: the error of a logarithm that a recurrence has accumulated. Working in
+log space is the least accurate of the correct methods, so the bound covers the others.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+UNIT_ROUNDOFF = {"float64": 2.0**-53, "float32": 2.0**-24}
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """For one trellis. `gain` is the most that weights above 1 add to a path's logarithm."""
+
+    dtype: str
+    steps: int
+    states: int
+    gain: float = 0.0
+
+    def logarithm(self, value: Any) -> Any:
+        """For a natural logarithm of this value, or each of an array of them."""
+        roundings = (self.steps + 2) * (self.states + 4)
+        size = abs(value) + self.steps * math.log(self.states) + 2 * self.gain + 1
+        return UNIT_ROUNDOFF[self.dtype] * roundings * size
+
+    def path(self, best: float) -> float:
+        """How far below the `best` logarithm a path may lie: either score may be off."""
+        return float(2 * self.logarithm(best))
+
+    def posterior(self, log_likelihood: float) -> float:
+        """For a probability that is the exponential of a difference of two logarithms."""
+        return math.expm1(min(2 * self.logarithm(log_likelihood), 1))
+
+
+def reestimated(dtype: str, posterior: float, steps: int, visits: float) -> float:
+    """For a share of `visits`, both being sums over `steps` steps of such posteriors."""
+    error = steps * (posterior + steps * UNIT_ROUNDOFF[dtype])
+    return 2 * error / (visits - error) if visits > error else math.inf

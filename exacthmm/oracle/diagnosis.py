@@ -1,0 +1,144 @@
+"""Names the likely cause of one operation's failures. A name never changes a verdict."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+import numpy as np
+
+from exacthmm.mistakes import CATALOGUE
+from exacthmm.mistakes.model import Variant
+from exacthmm.oracle.bounds import UNIT_ROUNDOFF
+from exacthmm.oracle.case import EXTREME
+from exacthmm.oracle.predicting import predicts
+from exacthmm.oracle.verdicts import Check
+
+# A mistake is tried on so many failures and passes, and may miss this share of them: the wrong
+# computation has ties and empty rows of its own, which the implementation may settle differently.
+_FAILURES, _PASSES = (8, 1 / 4), (20, 1 / 10)
+_LARGEST_FLOOR = 1e-5
+
+
+@dataclass(frozen=True)
+class Cause:
+    """An id of the catalogue, and a test of whether another failure has the same cause."""
+
+    id: str
+    explains: Callable[[Check], bool]
+
+
+def diagnose(failures: Sequence[Check], passes: Sequence[Check]) -> Cause | None:
+    """The mistake that reproduces the wrong answers and the right ones, or else fits the signs."""
+    return _reproduced(failures, passes) or _by_symptoms(failures, passes)
+
+
+def _reproduced(failures: Sequence[Check], passes: Sequence[Check]) -> Cause | None:
+    wrong = _most_telling(failures, _FAILURES[0])
+    right = _most_telling((check for check in passes if check.verdict == "right"), _PASSES[0])
+    found: Cause | None = None
+    allowed = int(len(wrong) * _FAILURES[1])
+    for mistake in CATALOGUE.values():
+        for variant in mistake.variants if wrong and mistake.in_code else ():
+            if (missed := _misses(variant, wrong, allowed)) > allowed:
+                continue
+            if _misses(variant, right, most := int(len(right) * _PASSES[1])) <= most:
+                found = Cause(mistake.id, lambda check, v=variant: _explains(v, check))  # type: ignore[misc]
+                if not missed:
+                    return found
+                allowed = missed - 1
+    return found
+
+
+def _explains(variant: Variant, check: Check) -> bool:
+    return check.instance.case.is_small and predicts(variant, check)
+
+
+def _most_telling(checks: Iterable[Check], count: int) -> list[Check]:
+    """Small cases with room for mistakes to differ, and without zeros and ties if possible."""
+
+    def blurring(check: Check) -> tuple[bool, ...]:
+        case = check.instance.case
+        return (
+            case.group in EXTREME,
+            case.has_zeros or case.group == "ties",
+            min(case.states, case.symbols) < 2,
+            case.steps < 3,
+        )
+
+    return sorted((check for check in checks if check.instance.case.is_small), key=blurring)[:count]
+
+
+def _misses(variant: Variant, checks: Sequence[Check], most: int) -> int:
+    """Counting stops once there are more than `most`."""
+    missed = 0
+    for check in checks:
+        missed += not predicts(variant, check)
+        if missed > most:
+            break
+    return missed
+
+
+def _by_symptoms(failures: Sequence[Check], passes: Sequence[Check]) -> Cause | None:
+    """Floating-point mistakes come in too many forms to reproduce, but each has its signs."""
+    ordinary = [check for check in failures if check.group not in EXTREME]
+    if all(map(_underflows, failures)) and any(check.group == "range" for check in failures):
+        return Cause("underflow", _underflows)
+    if not ordinary:
+        return None
+    if all(map(_is_nan_among_zeros, ordinary)):
+        return Cause("nan-from-zero", _is_nan_among_zeros)
+    if any(map(_is_floor, ordinary)) and all(map(_could_be_floor, ordinary)):
+        return Cause("zero-floored", _could_be_floor)
+    single = [check for check in ordinary if _is_single_rounding(check)]
+    rest = [check for check in ordinary if not _is_single_rounding(check)]
+    if len(single) > len(passes) and all(map(_underflows_single, rest)):
+        errors = [check.judgement.error for check in single]
+        if median(errors) > UNIT_ROUNDOFF["float32"] / 32:
+            return Cause("single-precision", _is_single_rounding)
+    return None
+
+
+def _underflows(check: Check, dtype: str | None = None) -> bool:
+    """Whether the weight of the best path is outside the range of normal floats."""
+    if check.verdict in ("shape", "timeout", "crash") or "RecursionError" in check.reply.message:
+        return False
+    limit = -math.log(np.finfo(dtype or check.instance.conventions.dtype).tiny)
+    return any(limit < abs(each.best_score) < math.inf for each in check.instance.references)
+
+
+def _underflows_single(check: Check) -> bool:
+    return _underflows(check, "float32")
+
+
+def _is_nan_among_zeros(check: Check) -> bool:
+    return check.verdict == "nan" and check.instance.case.has_zeros
+
+
+def _is_floor(check: Check) -> bool:
+    """A tiny positive weight where 0 is due, or an impossible path for a very unlikely one."""
+    if check.verdict == "impossible":
+        return _could_be_floor(check)
+    got = check.judgement.got
+    return check.verdict == "zero-evidence" and isinstance(got, float) and _is_tiny(got)
+
+
+def _could_be_floor(check: Check) -> bool:
+    case, judgement = check.instance.case, check.judgement
+    if check.verdict == "zero-evidence":
+        return not isinstance(judgement.got, float) or _is_tiny(judgement.got)
+    if check.verdict in ("wrong", "suboptimal") and judgement.error < 1e3 * _LARGEST_FLOOR:
+        return True
+    unlikely = any(_is_tiny(each.best_score) for each in check.instance.references)
+    smallest = min(min(row) for row in case.rows())
+    return check.verdict != "nan" and smallest < _LARGEST_FLOOR and unlikely
+
+
+def _is_tiny(logarithm: float) -> bool:
+    return logarithm < math.log(_LARGEST_FLOOR)
+
+
+def _is_single_rounding(check: Check) -> bool:
+    judgement = check.judgement
+    widening = UNIT_ROUNDOFF["float32"] / UNIT_ROUNDOFF[check.instance.conventions.dtype]
+    return judgement.verdict == "wrong" and judgement.error <= widening * judgement.tolerance

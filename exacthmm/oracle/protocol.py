@@ -1,0 +1,100 @@
+"""The JSON-lines protocol, as docs/protocol.md describes it: one line out, one line back."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from exacthmm.errors import InputError, quoted
+from exacthmm.oracle.conventions import DECLARATIONS, Conventions
+from exacthmm.oracle.operations import OPERATIONS, operation_named
+
+VERSION = 1
+HELLO = {
+    "operation": "hello",
+    "protocol": VERSION,
+    "operations": list(OPERATIONS),
+    "conventions": list(DECLARATIONS),
+}
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A result, or the way in which none came. `seconds` were spent inside the implementation."""
+
+    result: Any = None
+    failure: Literal["exception", "shape", "crash", "timeout"] | None = None
+    message: str = ""
+    traceback: str = ""
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class Greeting:
+    """What an implementation says about itself. `ignored` are the other names that it defines."""
+
+    operations: tuple[str, ...]
+    conventions: Conventions
+    name: str = ""
+    ignored: tuple[str, ...] = ()
+
+
+def request_line(id: int, request: Mapping[str, Any]) -> bytes:
+    """Floats are written with the fewest digits that read back as the same double."""
+    return json.dumps({"id": id, **request}, separators=(",", ":")).encode() + b"\n"
+
+
+def message_in(line: bytes, id: int) -> dict[str, Any] | None:
+    """The reply to request `id`, or None if the line is stray printing.
+
+    A reply may follow stray text that did not end its line.
+    """
+    for start in sorted({line.find(b"{"), line.rfind(b'{"id"')} - {-1}):
+        try:
+            message = json.loads(line[start:])
+        except (ValueError, RecursionError):
+            continue
+        if message.get("id") == id:
+            return message  # type: ignore[no-any-return]
+    return None
+
+
+def reply_of(message: Mapping[str, Any]) -> Reply:
+    seconds = message.get("seconds")
+    seconds = seconds if isinstance(seconds, float) and 0 <= seconds < 1e9 else 0.0
+    if message.get("error") is not None:
+        text, traceback = str(message["error"]), str(message.get("traceback") or "")
+        return Reply(None, "exception", text or "an error without a message", traceback, seconds)
+    if "result" not in message:
+        return Reply(failure="shape", message="the reply has neither `result` nor `error`")
+    return Reply(message["result"], seconds=seconds)
+
+
+def greeting_of(result: Any) -> Greeting:
+    """The result of `hello`. Raises InputError."""
+    if not isinstance(result, dict) or "protocol" not in result:
+        example = '{"protocol": 1, "operations": ["log_likelihood"]}'
+        raise InputError(f"the result of `hello` is {quoted(result)}; give one like {example}")
+    if result["protocol"] != VERSION:
+        spoken = quoted(result["protocol"])
+        raise InputError(f"the program speaks protocol {spoken}, and exacthmm speaks {VERSION}")
+    offered = {operation_named(name).name for name in _names(result, "operations")}
+    declared = result.get("conventions", {})
+    if not isinstance(declared, dict):
+        raise InputError('`conventions` must be an object, such as {"dtype": "float32"}')
+    conventions = Conventions.declared(declared)
+    for name in conventions.dtypes:
+        operation_named(name)
+    return Greeting(
+        tuple(name for name in OPERATIONS if name in offered),
+        conventions,
+        str(result.get("name") or ""),
+        tuple(_names(result, "ignored")),
+    )
+
+
+def _names(result: Mapping[str, Any], key: str) -> list[str]:
+    names = result.get(key, [])
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise InputError(f"`{key}` must be a list of names")
+    return names

@@ -1,0 +1,126 @@
+"""Single assertions about one input. Each is exact on the floats given, and allows their rounding."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from exacthmm.errors import InputError
+from exacthmm.oracle import worker
+from exacthmm.oracle.case import Case
+from exacthmm.oracle.conventions import Conventions
+from exacthmm.oracle.instance import Instance
+from exacthmm.oracle.judging import judge
+from exacthmm.oracle.operations import PATHS_ASKED, Operation, operation_named
+from exacthmm.oracle.protocol import Reply
+from exacthmm.oracle.report import check_text
+from exacthmm.oracle.targets import target_of
+from exacthmm.oracle.verdicts import Check
+
+
+def assert_optimal_path(
+    path: Any, initial: Any, transition: Any, emission: Any, observations: Any, **conventions: Any
+) -> None:
+    """The path is a best one, or within rounding of one."""
+    __tracebackhide__ = True
+    assert_answer("best_path", path, initial, transition, emission, observations, **conventions)
+
+
+def assert_log_likelihood(
+    value: Any, initial: Any, transition: Any, emission: Any, observations: Any, **conventions: Any
+) -> None:
+    """The value is log P(observations), to within rounding."""
+    __tracebackhide__ = True
+    model = initial, transition, emission
+    assert_answer("log_likelihood", value, *model, observations, **conventions)
+
+
+def assert_smoothed(
+    table: Any, initial: Any, transition: Any, emission: Any, observations: Any, **conventions: Any
+) -> None:
+    """The table is P(state at each step | observations), to within rounding."""
+    __tracebackhide__ = True
+    assert_answer("smoothed", table, initial, transition, emission, observations, **conventions)
+
+
+def assert_answer(operation: str, answer: Any, *arguments: Any, **conventions: Any) -> None:
+    """`answer` is right for the function `operation` and the arguments that it was given.
+
+    `conventions` are declarations in lower case. The precision defaults to that of the arguments.
+    """
+    __tracebackhide__ = True
+    asked = operation_named(operation)
+    if len(arguments) != len(asked.parameters):
+        raise InputError(f"after the answer, give {', '.join(asked.parameters)}")
+    inputs = dict(zip(asked.parameters, arguments, strict=True))
+    is_single = any("float32" in str(getattr(each, "dtype", "")) for each in arguments)
+    declared = Conventions.declared({"dtype": "float32" if is_single else "float64"} | conventions)
+    instance = _instance(asked, inputs, declared.of(operation), declared.orientation == "columns")
+    reply = Reply(worker.plain(answer))
+    _require(Check(asked, instance, reply, judge(asked, instance, reply)))
+
+
+def assert_agrees(
+    operation: str, implementation: Any, *, python: str | None = None, **inputs: Any
+) -> None:
+    """Call one function of an implementation, under its own declarations, and judge the answer.
+
+    `implementation` is as for `conformance`. In `inputs`, a row of transitions is always "from".
+    """
+    __tracebackhide__ = True
+    asked = operation_named(operation)
+    if inputs.keys() != set(asked.parameters):
+        raise InputError(f"`{operation}` takes {', '.join(asked.parameters)}; give each by name")
+    with target_of(implementation, python) as target:
+        if operation not in target.greeting.operations:
+            raise InputError(f"it does not offer `{operation}`", file=target.label)
+        instance = _instance(asked, inputs, target.greeting.conventions.of(operation))
+        _require(target.check(asked, instance))
+
+
+def _require(check: Check) -> None:
+    __tracebackhide__ = True
+    if check.verdict == "unjudged":
+        raise AssertionError(
+            f"{check.operation.name}: nothing can be asserted, since rounding or a tie allows any "
+            "answer here; use a shorter sequence or float64"
+        )
+    if not check.ok:
+        raise AssertionError(check_text(check))
+
+
+def _instance(
+    operation: Operation, inputs: Mapping[str, Any], conventions: Conventions, turn: bool = False
+) -> Instance:
+    """With `turn`, the transitions come with a column as "from"."""
+
+    def weights(name: str, axes: int, transposed: bool = False) -> Any:
+        try:
+            array = np.array(worker.plain(inputs[name]), np.float64)
+        except (TypeError, ValueError):
+            raise InputError(f"`{name}` must be a rectangular array of numbers") from None
+        if name == "transitions" and not array.size:
+            return None
+        if array.ndim != axes or not array.size or not (np.isfinite(array) & (array >= 0)).all():
+            raise InputError(f"`{name}` must be a {axes}-axis array of weights, not logarithms")
+        array = array.swapaxes(-1, -2) if transposed else array
+        return np.frompyfunc(Fraction, 1, 1)(array).tolist()
+
+    initial = weights("initial", 1)
+    if operation.form == "trellis":
+        matrices, evidence = weights("transitions", 3, turn), weights("evidence", 2, True)
+        first = matrices[0] if matrices else [[Fraction(1)] * len(initial)] * len(initial)
+        steps = [range(len(evidence[0]))]
+        case = Case("basic/given", initial, first, evidence, steps, weights("final", 1), matrices)
+        if len(matrices or ()) != len(steps[0]) - 1:
+            raise InputError("`transitions` needs one matrix fewer than `evidence` has rows")
+    else:
+        given = inputs["sequences"] if operation.form == "batch" else [inputs["observations"]]
+        sequences = [np.ravel(worker.plain(each)).tolist() for each in given]
+        model = initial, weights("transition", 2, turn), weights("emission", 2)
+        case = Case("basic/given", *model, sequences)
+    problem = case.problem()  # raises InputError for shapes and symbols that do not fit
+    if not problem.runs or any(type(s) is not int for each in case.sequences for s in each):
+        raise InputError("give at least one sequence, of integers that count from 0")
+    return Instance(case, conventions, inputs.get("k", PATHS_ASKED))
