@@ -1,7 +1,7 @@
 """Weights that are sympy expressions: sums are polynomials, and posteriors ratios of them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import reduce
+from functools import cmp_to_key, lru_cache, reduce
 from typing import Any
 
 import sympy
@@ -26,7 +26,7 @@ class Ring:
 
     def __init__(self, expressions: Iterable[Any]) -> None:
         found = {part for whole in expressions for part in _variables(_as_sympy(whole))}
-        self.variables = sorted(found, key=sympy.default_sort_key)
+        self.variables = tuple(sorted(found, key=sympy.default_sort_key))
         self.context = fmpq_mpoly_ctx.get(("x", max(len(found), 1)))
         self.one = self.context.constant(1)
         self.generators = dict(zip(self.variables, self.context.gens(), strict=False))
@@ -67,11 +67,30 @@ class Ring:
         return top, bottom
 
     def _expanded(self, polynomial: Polynomial) -> Any:
-        def term(powers: Sequence[int], coefficient: fmpq) -> Any:
-            factors = [v ** int(n) for v, n in zip(self.variables, powers, strict=False) if n]
-            return sympy.Mul(sympy.Rational(int(coefficient.p), int(coefficient.q)), *factors)
+        return _sum_of_terms(self.variables, tuple(polynomial.terms()))
 
-        return sympy.Add(*(term(*each) for each in polynomial.terms()))
+
+@lru_cache(maxsize=8)  # the cells of a table mostly share their denominator
+def _sum_of_terms(variables: tuple[Any, ...], terms: tuple[tuple[Any, fmpq], ...]) -> Any:
+    """What `Add` and `Mul` would give, with numbers first and the rest in sympy's own order.
+
+    Their search for like terms, of which there are none, costs far more than the recurrence.
+    """
+    constant, others = [], []
+    for powers, coefficient in terms:
+        number = sympy.Rational(int(coefficient.p), int(coefficient.q))
+        if any(powers):
+            factors = sympy.Mul.make_args(_monomial(variables, powers))
+            others.append(sympy.Mul(*[number] * (coefficient != 1), *factors, evaluate=False))
+        else:
+            constant.append(number)
+    others.sort(key=cmp_to_key(sympy.Basic.compare))
+    return sympy.Add(*constant, *others, evaluate=False)
+
+
+@lru_cache(maxsize=4096)
+def _monomial(variables: tuple[Any, ...], powers: tuple[Any, ...]) -> Any:
+    return sympy.Mul(*(v ** int(n) for v, n in zip(variables, powers, strict=True)))
 
 
 def lowest_terms(top: Polynomial, bottom: Polynomial) -> Ratio:

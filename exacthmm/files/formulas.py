@@ -1,9 +1,7 @@
 """Arithmetic in declared parameters, as people print it. The text is parsed, never evaluated."""
 
 import math
-import re
-import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NoReturn
 
@@ -13,51 +11,14 @@ from flint import fmpq
 from exacthmm import limits
 from exacthmm.core.printed import parse_number
 from exacthmm.core.symbolic import Polynomial, Ratio, Ring, lowest_terms
-from exacthmm.errors import InputError, quoted, unknown
+from exacthmm.errors import InputError, quoted
+from exacthmm.files.formula_tokens import checked_names, plain, tokens
 
-# An expansion may be about as large as the longest formula that could be written out.
-_TERMS = limits.FORMULA_LENGTH // 4
-_DIGITS = limits.FORMULA_LENGTH // 5
-_WORK = limits.FORMULA_LENGTH * 1_000  # products of two machine words, in all
-_NAMES = limits.FORMULA_LENGTH // 100
+__all__ = ["checked_names", "identical", "parse_formula"]
 
-_NAME = re.compile(r"[^\W\d_]\w{0,39}")
-_RESERVED = {"e", "inf", "infinity", "nan", "undefined"}
-_TOKEN = re.compile(
-    r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?%?)"
-    r"|(?P<word>\\[a-zA-Z]+(?:_\w)?[0-9]*|[^\W\d_]\w*)|(?P<mark>\S)"
-)
-_TYPOGRAPHY = [
-    (r"[−–‐—]", "-"),
-    (r"\*\*", "^"),
-    (r"[×·⋅∙∗]|\\(?:times|cdot)", "*"),
-    (r"[⁄∕÷]", "/"),
-    (r"\\(?:left|right|[bB]igg?[lr]?)(?=[][()])|\\[ ,;!()]|\$", " "),
-    (r"_\{(\w+)\}", r"_\1"),
-    (r"\\[dt]?frac ?([0-9]) ?([0-9])", r"\\frac{\1}{\2}"),
-    (r"\\[dt]?frac", "⁄"),  # free to stand for this, since fraction slashes are gone
-]
 _NUMERIC_FRACTION = ["⁄", "{", "number", "}", "{", "number", "}"]
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 _FACTOR_STARTS = {"name", "⁄", *_CLOSING}
-
-
-def checked_names(names: Sequence[Any]) -> tuple[str, ...]:
-    """The names of parameters, if formulas can use them. Raises InputError."""
-    limits.require(len(names), _NAMES, "the number of parameters")
-    seen: set[str] = set()
-    for index, name in enumerate(names):
-        if not (isinstance(name, str) and _NAME.fullmatch(name) and _NAME.fullmatch(_plain(name))):
-            problem = "cannot name a parameter; use a letter, then letters, digits or _"
-        elif _plain(name).lower() in _RESERVED:
-            problem = "already has a meaning among numbers; choose another name, such as p or eps"
-        elif _plain(name) in seen:
-            problem = "is declared twice; remove one"
-        else:
-            seen.add(_plain(name))
-            continue
-        raise InputError(f"{quoted(name)} {problem}", ("parameters", index))
-    return tuple(names)
 
 
 def parse_formula(text: str, names: Sequence[str]) -> Any:
@@ -80,50 +41,7 @@ def identical(a: Any, b: Any) -> bool:
 @lru_cache(maxsize=16)
 def _declared(names: tuple[str, ...]) -> tuple[Ring, dict[str, Polynomial]]:
     ring = Ring(map(sympy.Symbol, checked_names(names)))
-    return ring, {_plain(name): ring.generators[sympy.Symbol(name)] for name in names}
-
-
-def _plain(text: str) -> str:
-    """With one spelling for each operator. `↑` marks a superscript, and `⁄` a `\\frac`."""
-    text = re.sub("[⁺⁻]?[⁰¹²³⁴-⁹]+", r"↑(\g<0>)", text)
-    text = re.sub("[¼-¾⅐-⅞]", lambda match: _vulgar_fraction(match[0]), text)
-    text = unicodedata.normalize("NFKC", text)
-    for pattern, replacement in _TYPOGRAPHY:
-        text = re.sub(pattern, replacement, text)
-    return text
-
-
-def _vulgar_fraction(character: str) -> str:
-    top, bottom = unicodedata.normalize("NFKC", character).split("⁄")
-    return rf"\frac{{{top}}}{{{bottom}}}"
-
-
-def _tokens(text: str, names: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    """(kind, text), where the kind is `number`, `name`, or a mark itself."""
-    for match in _TOKEN.finditer(_plain(text)):
-        if match["word"]:
-            yield from (("name", name) for name in _names_in(match[0], names))
-        else:
-            yield "number" if match["number"] else match[0], match[0]
-
-
-def _names_in(word: str, names: Mapping[str, Any]) -> list[str]:
-    """A declared name, or the only way to spell the word as several: `pq` is p times q."""
-    word = word.removeprefix("\\")
-    if word in names:
-        return [word]
-    spellings: list[list[list[str]]] = [[[]]]  # up to two for each prefix
-    for end in range(1, min(len(word), limits.FORMULA_DEGREE) + 1):
-        starts = [start for start in range(max(end - 40, 0), end) if word[start:end] in names]
-        spellings.append([[*so, word[at:end]] for at in starts for so in spellings[at]][:2])
-    if len(spellings) <= len(word) or not spellings[-1]:
-        if not names:
-            raise InputError(f"{quoted(word)} is not declared; list it under `parameters`")
-        raise InputError(unknown("parameter", word, names))
-    if len(spellings[-1]) > 1:
-        first, second = ("*".join(spelling) for spelling in spellings[-1])
-        raise InputError(f"{quoted(word)} is ambiguous: write {first} or {second}")
-    return spellings[-1][0]
+    return ring, {plain(name): ring.generators[sympy.Symbol(name)] for name in names}
 
 
 class _Parser:
@@ -133,16 +51,16 @@ class _Parser:
         self.text = text
         self.one = ring.one
         self.variables = variables
-        self.ahead = [("end", ""), *reversed(list(_tokens(text, variables)))]
+        self.ahead = [("end", ""), *reversed(list(tokens(text, variables)))]
         self.depth = 0
-        self.work = 0
+        self.work = 0  # roughly, in products of two machine words
 
     def whole(self) -> Ratio:
         top, bottom = self.sum()
         self.expect("end", "an operator")
         if len(bottom) > 1:  # cancelling can lengthen: (p^99 - 1) / (p - 1)
             degrees = [n for n, m in zip(top.degrees(), bottom.degrees(), strict=True) if n and m]
-            self.require(math.prod(degrees), _WORK // 20, "the work to cancel")
+            self.require(math.prod(degrees), limits.FORMULA_WORK // 20, "the work to cancel")
         top, bottom = lowest_terms(top, bottom)
         return self.bounded(top), self.bounded(bottom)
 
@@ -197,7 +115,9 @@ class _Parser:
         if digits.isdigit() and [kind for kind, _ in self.ahead[:-8:-1]] == _NUMERIC_FRACTION:
             self.fail("could hold a mixed number; put + or * before the fraction")
         number = parse_number(digits)
-        self.require(max(number.digits, abs(number.places or 0)), _DIGITS, "the digits in")
+        self.require(
+            max(number.digits, abs(number.places or 0)), limits.FORMULA_DIGITS, "the digits in"
+        )
         assert number.value is not None
         return self.one * fmpq(*number.value.as_integer_ratio())
 
@@ -238,15 +158,15 @@ class _Parser:
         return self.bounded(a * b)
 
     def bounded(self, polynomial: Polynomial) -> Polynomial:
-        self.require(len(polynomial), _TERMS, "the number of terms in")
+        self.require(len(polynomial), limits.FORMULA_TERMS, "the number of terms in")
         bits = _bits(polynomial)
-        self.require(bits * 3 // 10, _DIGITS, "the digits in")
+        self.require(bits * 3 // 10, limits.FORMULA_DIGITS, "the digits in")
         self.spend(len(polynomial) * (4 + bits // 64))
         return polynomial
 
     def spend(self, work: int) -> None:
         self.work += work
-        self.require(self.work, _WORK, "the work to expand")
+        self.require(self.work, limits.FORMULA_WORK, "the work to expand")
 
     def require(self, size: int, limit: int, what: str) -> None:
         if size > limit:

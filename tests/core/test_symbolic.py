@@ -71,6 +71,25 @@ def test_likelihoods_are_expanded_and_posteriors_are_in_lowest_terms():
     assert run.smoothed(t=1) == [2 * p / (2 * p + 1), 1 / (2 * p + 1)]
 
 
+@given(
+    st.lists(st.sampled_from([p, -q, 2, p * q / 3, 1 - p, q**2 - 1, p + q]), min_size=1, max_size=5)
+)
+def test_polynomials_are_in_the_form_that_sympy_gives_them(factors):
+    factors = [p, *factors]
+    steps = Trellis(
+        [["s"]] * len(factors),
+        edges=[[[1]]] * (len(factors) - 1),
+        evidence=[[f] for f in factors],
+        final=[1 + 1 / p],
+    )
+    assert steps.likelihood() == sympy.expand((p + 1) * sympy.Mul(*factors[1:]))
+
+
+def test_floats_in_a_formula_mean_what_was_typed():
+    run = HMM([1], [[1]], [[0.1 * p, 1 - 0.1 * p]]).observe([0, 0])
+    assert run.likelihood() == run.enumerate().likelihood() == p**2 / 100
+
+
 def test_rows_must_sum_to_one_identically():
     with pytest.raises(InputError, match=r"sums to p \+ q"):
         HMM([p, q], [[1, 0], [0, 1]])
