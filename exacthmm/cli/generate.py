@@ -1,5 +1,6 @@
 """`exacthmm generate`: search for a textbook case, and write it as an example file."""
 
+import re
 import sys
 from collections.abc import Sequence
 from enum import StrEnum
@@ -8,8 +9,9 @@ from typing import Annotated
 
 from typer import Option
 
-from exacthmm.cli.common import HOLDS, WRONG, print_json
-from exacthmm.errors import InputError
+from exacthmm import limits
+from exacthmm.cli.common import HOLDS, WRONG, complain, print_json
+from exacthmm.errors import InputError, quoted
 from exacthmm.files.saving import require_absent
 from exacthmm.generate import (
     PHENOMENA,
@@ -21,7 +23,7 @@ from exacthmm.generate import (
     generate_variants,
 )
 from exacthmm.generate.request import words
-from exacthmm.generate.shape import GENERATED_CASES, TOPOLOGIES, require_whole
+from exacthmm.generate.shape import TOPOLOGIES, require_whole
 
 
 class Format(StrEnum):
@@ -92,7 +94,7 @@ def command(
     if covering and (count is not None or len(mistakes) > 1):
         raise InputError("`--exposes all` chooses its own cases; drop --count and other --exposes")
     if count is not None:
-        require_whole(count, 1, GENERATED_CASES, "the count")
+        require_whole(count, 1, limits.GENERATED_CASES, "the count")
     stem = "case" if covering else "variant"
     if out is not None:
         _require_usable(out, file_format, several=covering or (count or 1) > 1)
@@ -113,18 +115,25 @@ def command(
         if not as_json:
             raise
         print_json({"ok": False, "verdict": error.verdict, "reason": error.reason})
-        print(f"error: {error}", file=sys.stderr)
+        complain(error)
         return WRONG
     if out is None:
         _print(cases, as_json, as_list=covering or len(cases) > 1)
     else:
-        _write(cases, _paths(out, stem, len(cases), as_json), force, as_json)
+        paths = _paths(out, stem, len(cases), as_json)
+        _write(cases, paths, force, as_json)
+        if older := sorted(set(out.glob(f"{stem}-[0-9]*")) - set(paths)):
+            print(f"note: files from before remain, starting at {older[0]}", file=sys.stderr)
     return HOLDS
 
 
 def _count_or_names(text: str | None) -> int | str | None:
-    is_count = text is not None and text.removeprefix("-").isdecimal() and len(text) < 100
-    return int(text) if text and is_count else text
+    if text is None or not re.fullmatch(r"[-+.0-9]+", text):
+        return text
+    try:
+        return int(text)
+    except ValueError:
+        raise InputError(f"{quoted(text)} is no count; give a whole number, or names") from None
 
 
 def _cases(

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from typing import Unpack
 
+from exacthmm import limits
 from exacthmm.core.progress import tracked
 from exacthmm.errors import InputError
 from exacthmm.generate.cases import Case, confirmed, recipe
@@ -12,7 +13,7 @@ from exacthmm.generate.errors import ImpossibleError, NotFoundError, UnmetError
 from exacthmm.generate.phenomena import PHENOMENA
 from exacthmm.generate.request import Options, Request, Words, words
 from exacthmm.generate.search import find
-from exacthmm.generate.shape import GENERATED_CASES, require_whole
+from exacthmm.generate.shape import require_whole
 from exacthmm.mistakes import mistake_named
 
 __all__ = [
@@ -51,7 +52,7 @@ def generate_variants(
 
     Asking for more leaves the earlier ones as they were.
     """
-    require_whole(count, 1, GENERATED_CASES, "the count")
+    require_whole(count, 1, limits.GENERATED_CASES, "the count")
     request = _request(phenomena, exposes, options)
     source = recipe(request, [mistake.id for mistake in request.mistakes], count)
     cases: list[Case] = []

@@ -10,12 +10,6 @@ from exacthmm import limits
 from exacthmm.core.labels import Label, Labels, split
 from exacthmm.errors import InputError, unknown
 
-GENERATED_STATES = 64
-GENERATED_SYMBOLS = 256
-GENERATED_STEPS = 20_000
-GENERATED_EDGES = 1_000_000  # states x states x steps
-GENERATED_DENOMINATOR = 10**9
-GENERATED_CASES = 10_000
 
 TOPOLOGIES = ("full", "left-to-right")
 Names = int | str | Sequence[Label]  # how many, or the names themselves
@@ -46,10 +40,12 @@ class Shape:
     def __post_init__(self) -> None:
         if self.topology not in TOPOLOGIES:
             raise InputError(unknown("topology", self.topology, TOPOLOGIES))
-        require_whole(self.length, 1, GENERATED_STEPS, "the length")
-        require_whole(self.denominator, 2, GENERATED_DENOMINATOR, "the denominator")
+        require_whole(self.length, 1, limits.GENERATED_STEPS, "the length")
+        require_whole(self.denominator, 2, limits.GENERATED_DENOMINATOR, "the denominator")
         edges = len(self.states) ** 2 * self.length
-        limits.require(edges, GENERATED_EDGES, "states x states x length", "ask for a smaller case")
+        limits.require(
+            edges, limits.GENERATED_EDGES, "states x states x length", "ask for a smaller case"
+        )
 
     @property
     def is_left_to_right(self) -> bool:
@@ -99,12 +95,12 @@ def require_whole(value: object, least: int, most: int, what: str) -> None:
 
 
 def state_names(given: Names) -> tuple[Label, ...]:
-    return _names(given, "state", GENERATED_STATES, ascii_uppercase, "S")
+    return _names(given, "state", limits.GENERATED_STATES, ascii_uppercase, "S")
 
 
 def symbol_names(given: Names) -> tuple[Label, ...]:
     few = isinstance(given, int) and given <= 3
-    return _names(given, "symbol", GENERATED_SYMBOLS, "xyz" if few else ascii_lowercase, "y")
+    return _names(given, "symbol", limits.GENERATED_SYMBOLS, "xyz" if few else ascii_lowercase, "y")
 
 
 def _names(given: Names, kind: str, most: int, letters: str, stem: str) -> tuple[Label, ...]:

@@ -1,0 +1,68 @@
+"""`exacthmm vectors`: the oracle's small cases, with exact answers, as language-neutral JSON."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from exacthmm.cli.common import HOLDS, WRONG
+from exacthmm.core.progress import tracked
+from exacthmm.errors import InputError
+from exacthmm.files.saving import require_absent, save
+from exacthmm.generate.vector_schema import vector_schema
+from exacthmm.generate.vectors import SCHEMA_FILE, vector, vector_file
+
+
+def command(
+    out: Annotated[
+        Path | None,
+        Option(help="A folder, for one file a group and their schema. Otherwise all are printed."),
+    ] = None,
+    force: Annotated[bool, Option("--force", help="Overwrite existing files.")] = False,
+    check: Annotated[
+        bool, Option("--check", help="Write nothing; fail if the files in --out are out of date.")
+    ] = False,
+) -> int:
+    """Write test vectors in JSON, for testing an implementation in any language without Python."""
+    if out is None:
+        if check:
+            raise InputError("--check needs a folder to compare; give it with --out")
+        print(vector_file([entry for group in _groups().values() for entry in group]), end="")
+        return HOLDS
+    if out.suffix == ".json" or (out.exists() and not out.is_dir()):
+        raise InputError("there are several files to write; give a folder", file=str(out))
+    if not check:
+        require_absent([out / SCHEMA_FILE], force)  # refuse before the work, where possible
+    groups = _groups()
+    files = {out / f"{name}.json": vector_file(group) for name, group in groups.items()}
+    files[out / SCHEMA_FILE] = json.dumps(vector_schema(), indent=1) + "\n"
+    count = sum(map(len, groups.values()))
+    if check:
+        return _compare(files, out, count)
+    require_absent(files, force)
+    for path, text in files.items():
+        save(path, text, force)
+    print(f"wrote {count} vectors and their schema to {out}")
+    return HOLDS
+
+
+def _groups() -> dict[str, list[dict[str, Any]]]:
+    from exacthmm.oracle.cases import fixed_cases  # the oracle is slow to import
+
+    cases = [case for case in fixed_cases() if case.is_small]
+    groups: dict[str, list[dict[str, Any]]] = {}
+    for case in tracked(cases, len(cases), "solving cases"):
+        groups.setdefault(case.group, []).append(vector(case.id, case.problem()))
+    return groups
+
+
+def _compare(files: dict[Path, str], out: Path, count: int) -> int:
+    stale = [p for p, text in files.items() if not p.is_file() or p.read_bytes() != text.encode()]
+    for path in stale:
+        print(f"{path}: {'differs' if path.exists() else 'is missing'}")
+    if stale:
+        print("regenerate them with --force in place of --check")
+        return WRONG
+    print(f"all {count} vectors in {out} are up to date")
+    return HOLDS
