@@ -20,6 +20,14 @@ class Quotient:
     def __eq__(self, other):
         return self.top * other.bottom == other.top * self.bottom
 
+    def __add__(self, other):
+        """Only the cells of one column are ever added, and they share their denominator."""
+        assert self.bottom == other.bottom
+        return Quotient(self.top + other.top, self.bottom)
+
+    def __radd__(self, number):
+        return Quotient(self.top + number * self.bottom, self.bottom)
+
 
 class InRing(Arithmetic):
     """Leaves all the work to sympy's polynomial ring."""
