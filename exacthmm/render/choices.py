@@ -1,5 +1,6 @@
 """Multiple choice, whose wrong answers are what the catalogue's mistakes give."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
@@ -48,9 +49,9 @@ def _is_near_miss(wrong: str, right: str, question: Question, notation: Notation
     """A student who rounds along the way may fairly be one off in the last digit."""
     if question.quantity.kind != "number" or not notation.rounds or "inf" in wrong + right:
         return False
-    last_place = Fraction(10) ** int(Decimal(right).as_tuple().exponent)
+    last_place = Decimal((0, (1,), int(Decimal(right).as_tuple().exponent)))
     is_exact_zero = right == "0" and notation.places is None
-    return not is_exact_zero and abs(Fraction(wrong) - Fraction(right)) <= last_place
+    return not is_exact_zero and abs(Decimal(wrong) - Decimal(right)) <= last_place
 
 
 def _wrong_answers(question: Question, notation: Notation) -> Iterator[tuple[int, Choice]]:
@@ -96,7 +97,7 @@ def _number_text(value: Any, answer: Answer, notation: Notation) -> str | None:
     written = notation.on(answer.scale).result(value).text
     if answer.factor == 1:
         return written
-    if is_zero(value):
+    if is_zero(value) or re.search(r"e-?[0-9]{7}", written):  # too small for a fraction
         return None
     # A slip of the pen is made in the number as written.
     return notation.on("linear").result(Fraction(written) * answer.factor).text

@@ -32,8 +32,7 @@ class Exercise:
 
     def cells(self, problem: Problem) -> list[Query]:
         cells = list(islice(self.quantity.cells(problem, self.query), WORKSHEET_CELLS + 1))
-        what = f"the number of cells of `{self.quantity.name}` on a worksheet"
-        limits.require(len(cells), WORKSHEET_CELLS, what, "`exacthmm solve` prints any table")
+        _require_room(len(cells), f"cells of `{self.quantity.name}`")
         return cells
 
 
@@ -71,10 +70,14 @@ def exercises(
 
     Each entry of `blank` is a number of cells to draw from every table, or `NAME:STEPS:STATE`.
     """
-    problem, claimed = example.problem, list(_claimed(example))
+    problem = example.problem
+    _require_room(sum(map(len, problem.runs)), "observations")
+    _require_room(max((run.chain.width for run in problem.runs), default=0) ** 2, "transitions")
+    claimed = list(_claimed(example))
     counts = [int(text) for text in blank if _COUNT.fullmatch(text)]
     patterns = [_Pattern.of(text) for text in blank if not _COUNT.fullmatch(text)]
-    asked = [] if show else list(claimed)
+    # Single answers are read off the tables, so the tables come first.
+    asked = [] if show else sorted(claimed, key=lambda exercise: not exercise.quantity.axes)
     usual = _OF_ANY_MODEL if is_symbolic(problem) else _OF_ANY_MODEL + _OF_NUMERIC_MODELS
     names = show or example.asks or (() if claimed else usual)
     for quantity in [*map(quantity_named, names), *(pattern.quantity for pattern in patterns)]:
@@ -92,6 +95,11 @@ def exercises(
             drawn = set(random.sample(cells, min(counts[-1], len(cells))))
             asked[index] = _leaving_blank(exercise, drawn, cells)
     return asked
+
+
+def _require_room(count: int, things: str) -> None:
+    what = f"the number of {things} on a worksheet"
+    limits.require(count, WORKSHEET_CELLS, what, "`exacthmm solve` prints tables of any size")
 
 
 def _leaving_blank(exercise: Exercise, chosen: set[Query], cells: Sequence[Query]) -> Exercise:

@@ -6,15 +6,17 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
+from exacthmm import limits
 from exacthmm.core.irrational import BASES, Irrational
 from exacthmm.core.reals import Enclosed, Scale, compare
 from exacthmm.core.rounding import Rounding
-from exacthmm.errors import InputError
+from exacthmm.errors import InputError, TooLargeError
 from exacthmm.render.drawing import label
 from exacthmm.render.ledgers import numeral
 
 SHOWN_DIGITS = 6  # of a value that has no exact text, where nothing else is asked for
 _GUARD_DIGITS = 2  # so that the operands, as shown, give the result as shown
+_GIVEN_DIGITS = 20
 _LISTED_TERMS = 40
 _SHORT = 9  # characters
 _NUMERIC = int | Fraction | Irrational | Enclosed
@@ -44,6 +46,11 @@ class Notation:
     fractions: bool = False
     times: str = "x"
     longest: int | None = None  # an exact text of more characters is rounded after all
+    half_up: bool = False
+
+    def __post_init__(self) -> None:
+        Rounding(self.digits, self.places, self.scale)  # which checks them
+        limits.require(abs(self.places or 0), limits.DIGITS, "`places`")
 
     @property
     def rounds(self) -> bool:
@@ -57,7 +64,7 @@ class Notation:
             return Shown(str(value))
         if not self.rounds:
             return self.operand(value)
-        return self._rounded(value, Rounding(self.digits, self.places, self.scale))
+        return self._rounded(value, Rounding(self.digits, self.places, self.scale, self.half_up))
 
     def marked(self, value: Any) -> str:
         """`result`, after `≈` if it is rounded though nobody asked for that."""
@@ -77,20 +84,17 @@ class Notation:
         value = Fraction(value) if isinstance(value, int) else value
         if not isinstance(value, _NUMERIC):
             return Shown(f"({value})" if value.is_Add or "/" in str(value) else str(value))
-        if self.scale == "linear" and isinstance(value, Fraction):
-            text = numeral(value, self.fractions)
-            if len(text) <= (_SHORT if self.rounds else self.longest or len(text)):
-                return Shown(text)
-        wanted = max(self.digits or self.places or 0, 1) + _GUARD_DIGITS
+        text = self._in_full(value)
+        if text and len(text) <= (_SHORT if self.rounds else self.longest or len(text)):
+            return Shown(text)
+        wanted = min(max(self.digits or self.places or 0, 1) + _GUARD_DIGITS, limits.DIGITS)
         if not self.rounds:
             rounding = Rounding(digits=SHOWN_DIGITS, scale=self.scale)
         elif self.scale == "linear" or self.places is None:
             rounding = Rounding(digits=wanted, scale=self.scale)
         else:
             rounding = Rounding(places=wanted, scale=self.scale)
-        text, exact = self._rounded(value, rounding)
-        is_padded = exact and "." in text and "e" not in text
-        return Shown(text.rstrip("0").rstrip(".") if is_padded else text, exact)
+        return _unpadded(self._rounded(value, rounding))
 
     def formula(self, term: Any) -> Shown:
         """An operation on this scale: in logarithms, a product is a sum."""
@@ -119,6 +123,13 @@ class Notation:
     def on(self, scale: Scale) -> "Notation":
         return replace(self, scale=scale)
 
+    def _in_full(self, value: Any) -> str | None:
+        """A fraction, or a logarithm as it was given."""
+        if self.scale == "linear":
+            return numeral(value, self.fractions) if isinstance(value, Fraction) else None
+        text, exact = _unpadded(self._rounded(value, Rounding(_GIVEN_DIGITS, scale=self.scale)))
+        return text if exact else None
+
     def _plainly(self, sign: str, operands: list[Any], texts: list[str]) -> str:
         def needs_brackets(position: int) -> bool:
             operand = operands[position]
@@ -141,8 +152,22 @@ class Notation:
     def _rounded(self, value: Any, rounding: Rounding) -> Shown:
         value = Fraction(value) if isinstance(value, int) else value
         rounded: Decimal = rounding(value)
-        exact = rounded.is_infinite() or compare(value, Fraction(rounded), self.scale) == 0
-        return Shown(numeral(rounded), exact)
+        return Shown(numeral(rounded), rounded.is_infinite() or self._equals(value, rounded))
+
+    def _equals(self, value: Any, rounded: Decimal) -> bool:
+        """False also where that is too costly to settle, as after many Baum-Welch steps."""
+        if abs(rounded.adjusted()) > limits.EXPONENT:
+            return False
+        try:
+            return compare(value, Fraction(rounded), self.scale) == 0
+        except TooLargeError:
+            return False
+
+
+def _unpadded(number: Shown) -> Shown:
+    """Trailing zeros say nothing about an exact number."""
+    is_padded = number.exact and "." in number.text and "e" not in number.text
+    return Shown(number.text.rstrip("0").rstrip(".")) if is_padded else number
 
 
 def simplified(term: Any) -> Any:

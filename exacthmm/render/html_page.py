@@ -1,12 +1,12 @@
 """Writes sheets as one HTML page that needs no other file and runs no script."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from exacthmm.render.blocks import Blank, Block, Filled, Heading, Lines, Meaning, Row, Sheet
 from exacthmm.render.drawing import Drawing
 from exacthmm.render.escaping import for_html
 from exacthmm.render.svg import svg
-from exacthmm.render.tables import Table, tabulated
+from exacthmm.render.tables import Table, tabulated, with_caption
 
 # Scoped to a class, and neutral about light and dark, since a notebook takes the same rules.
 STYLE = """
@@ -15,7 +15,8 @@ STYLE = """
 .exacthmm th { background: #8882 }
 .exacthmm caption { text-align: left; white-space: nowrap; font-style: italic; color: inherit }
 .exacthmm svg { max-width: 100%; height: auto }
-.exacthmm .row { display: flex; flex-wrap: wrap; gap: 0 2em; align-items: start; overflow-x: auto }
+.exacthmm .row { display: flex; flex-wrap: wrap; gap: 0 2em; align-items: start }
+.exacthmm .scrolls { max-width: 100%; overflow-x: auto }
 .exacthmm .blank { display: inline-block; width: 6em; height: 1.5em }
 .exacthmm p > .blank { width: 18em; border-bottom: 1px solid }
 .exacthmm .lines { list-style: none; padding-left: 1em; margin: .5em 0; overflow-wrap: anywhere }
@@ -55,12 +56,9 @@ def html_blocks(blocks: Sequence[Block]) -> str:
     return "\n".join(map(_block, blocks))
 
 
-def html_table(table: Table, cell: Callable[[str], str]) -> str:
-    """`cell` turns each cell, header cells too, into HTML."""
-    rows = [list(map(cell, row)) for row in table.rows]
-    body = tabulated(list(map(cell, table.header)), rows, "html")
-    caption = f"\n<caption>{for_html(table.caption)}</caption>" if table.caption else ""
-    return f"<table>{caption}{body.removeprefix('<table>')}"
+def html_table(header: Sequence[str], rows: Sequence[Sequence[str]], caption: str = "") -> str:
+    """A table of cells that are already HTML, which scrolls sideways on a narrow screen."""
+    return f'<div class="scrolls">{with_caption(tabulated(header, rows, "html"), caption)}</div>'
 
 
 def _block(block: Block) -> str:
@@ -71,9 +69,10 @@ def _block(block: Block) -> str:
             items = "".join(f"<li>{_text(line)}</li>\n" for line in lines)
             return f'<ul class="lines">\n{items}</ul>'
         case Table():
-            return _block(Row([block]))
+            header, *rows = ([*map(_text, row)] for row in (block.header, *block.rows))
+            return html_table(header, rows, block.caption)
         case Row(tables):
-            return '<div class="row">{}</div>'.format("".join(html_table(t, _text) for t in tables))
+            return f'<div class="row">{html_blocks(tables)}</div>'
         case Drawing():
             return f"<p>{svg(block)}</p>"
     return f"<p>{_text(block)}</p>"

@@ -17,6 +17,7 @@ from exacthmm.render.trellis_graph import DRAWN_STEPS
 from exacthmm.render.working import given_scale
 
 _TABULATED = 12  # states, and symbols
+_LISTED_VALUES = 200
 _LONGEST = 24
 
 
@@ -26,7 +27,13 @@ def html(shown: object) -> str:
         return _fragment(html_blocks(list(_model(shown))))
     if isinstance(shown, Trellis):
         return _fragment(html_blocks(list(_trellis(shown))))
-    raise TypeError(f"there is no HTML for a {type(shown).__name__}")
+    # Someone who only looks at models never needs the verifier.
+    from exacthmm.render import report_html
+    from exacthmm.verify import Report
+
+    if not isinstance(shown, Report):
+        raise TypeError(f"there is no HTML for a {type(shown).__name__}")
+    return _fragment(report_html.report_section(shown, _LISTED_VALUES), report_html.STYLE)
 
 
 def _fragment(body: str, style: str = "") -> str:

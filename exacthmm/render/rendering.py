@@ -43,8 +43,6 @@ class Request:
     title: str | None = None
 
     def notation(self, example: Example) -> Notation:
-        if self.digits is not None and self.places is not None:
-            raise InputError("give --digits or --places, not both")
         return Notation(self.digits, self.places, self.scale or example.scale, self.fractions)
 
 

@@ -16,7 +16,7 @@ _STYLES: dict[str, tuple[str, Callable[[str], str], str]] = {
     "text": ("simple", visible, "{caption}\n{table}"),
     "markdown": ("github", for_markdown, "{caption}\n\n{table}"),
     "latex": ("latex_raw", for_latex, "\\noindent {caption}\\par\\nopagebreak\\smallskip\n{table}"),
-    "html": ("unsafehtml", for_html, "<table>\n<caption>{caption}</caption>{table}"),
+    "html": ("unsafehtml", for_html, "{table}"),
 }
 _STARTS_A_MARKDOWN_BLOCK = re.compile(r"^\s*([0-9]+(?=[.)])|(?=[-+#]))")
 
@@ -45,14 +45,20 @@ def render_table(table: Table, format: str = "text") -> str:
         [[escape(cell) for cell in row] for row in table.rows],
         format,
     )
+    if format == "html":
+        return with_caption(body, table.caption)
     if not table.caption:
         return body
     caption = escape(table.caption)
     if format == "markdown":
         caption = _STARTS_A_MARKDOWN_BLOCK.sub(r"\1\\", caption, count=1)
-    return captioned.format(
-        caption=caption, table=body.removeprefix("<table>" * (format == "html"))
-    )
+    return captioned.format(caption=caption, table=body)
+
+
+def with_caption(html: str, caption: str) -> str:
+    """In HTML the caption goes inside the table."""
+    inside = f"\n<caption>{for_html(caption)}</caption>" if caption else ""
+    return f"<table>{inside}{html.removeprefix('<table>')}"
 
 
 def tabulated(header: Sequence[str], rows: Sequence[Sequence[str]], format: str) -> str:

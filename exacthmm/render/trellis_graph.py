@@ -77,9 +77,20 @@ class TrellisGraph:
         """From the source on, the vertices at which a path of positive weight arrives."""
         yield (reached := {TERMINAL})
         for t in range(1, steps + 1 + (steps == len(self.run))):
-            targets = [TERMINAL] if t > steps else range(len(self.run.labels[t - 1]))
-            reached = {to for to in targets if any(self._weight(t, i, to) != 0 for i in reached)}
+            reached = {
+                target
+                for target, sources in self._sources(t).items()
+                if any(self._weight(t, i, target) != 0 for i in sources if i in reached)
+            }
             yield reached
+
+    def _sources(self, t: int) -> dict[int, Sequence[int]]:
+        chain = self.run.chain
+        if t == 1:
+            return dict.fromkeys(range(len(chain.initial.values)), (TERMINAL,))
+        if t > chain.length:
+            return {TERMINAL: range(len(chain.final.values))}
+        return dict(enumerate(chain.matrices[t - 2].sources))
 
     def _optimal_edges(self) -> tuple[set[Edge], set[Edge], str]:
         """Those of `best_path`, those of every optimum, and a sentence about them."""

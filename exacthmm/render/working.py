@@ -1,6 +1,7 @@
 """The arithmetic behind one cell, as one line of text."""
 
 from dataclasses import replace
+from itertools import islice
 from typing import Any, Unpack
 
 from exacthmm.core.computation import Form
@@ -15,6 +16,7 @@ from exacthmm.render.ledgers import path_text, value_text
 from exacthmm.render.reestimates import REESTIMATES, reestimate
 
 EXPLAINED = (*DERIVATIONS, "backpointer", "best_path", "posterior_path", *REESTIMATES)
+_LISTED_TIES = 12
 
 
 def working(
@@ -46,7 +48,7 @@ def working_in(notation: Notation, problem: Problem, quantity: Quantity, query: 
     if is_symbolic(problem):
         notation = replace(notation, times="*")  # x may well be one of the symbols
     # A long exact value is not worth computing only to round it.
-    is_exact = notation.scale == "linear" and not notation.rounds
+    is_exact = notation.scale == "linear" == given_scale(problem) and not notation.rounds
     cell = Cell(problem, quantity, query, {} if is_exact else {"lazy": True})
     value = quantity.value(problem, query, **cell.form)
     if quantity.kind != "number":
@@ -100,11 +102,19 @@ def _choice(cell: Cell, value: Any, notation: Notation) -> str:
     """Why these states, and no others."""
     run, answer = cell.run, value_text(cell.quantity, value)
     if cell.quantity.name == "posterior_path":
-        return f"the largest smoothed posterior of each step: {answer}"
+        tied = (
+            f"{', '.join(map(str, modes))} tie at t = {t}"
+            for t, modes in enumerate(run.modes(), 1)
+            if len(modes) > 1
+        )
+        return "; ".join(
+            [f"the largest smoothed posterior of each step: {answer}", *islice(tied, _LISTED_TIES)]
+        )
     if cell.quantity.name == "best_path":
-        others = run.best_path_count() - 1
-        tie = f" (tied with {others:,} more)" if others else ""
-        return f"end in {value[-1]}, then follow the backpointers: {path_text(value)}{tie}"
+        others = [path_text(path) for path in islice(run.best_paths(), 1, _LISTED_TIES + 2)]
+        others[_LISTED_TIES:] = ["and more"] * (len(others) > _LISTED_TIES)
+        tie = f" (equally good: {'; '.join(others)})" if others else ""
+        return f"end in {value[-1]}, then follow the backpointers: {answer}{tie}"
     if cell.t == 1:
         return "none: no step comes before"
     if not value:

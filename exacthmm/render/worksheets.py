@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from random import Random
 from string import ascii_lowercase
 from typing import Any
@@ -22,6 +23,7 @@ from exacthmm.render.trellis_diagram import trellis_diagram
 from exacthmm.render.working import EXPLAINED, given_scale, working_in
 
 _LONGEST = 24  # characters of an exact value that still fit in a table
+_AS_STUDENTS_WRITE = Notation(digits=4, half_up=True)
 
 
 def worksheet_and_key(
@@ -33,12 +35,13 @@ def worksheet_and_key(
     random: Random,
 ) -> tuple[Sheet, Sheet]:
     """With a `choice_count`, single answers and singly chosen cells become multiple choice."""
+    notation = replace(notation, times="×", longest=_LONGEST, half_up=True)
     as_given = Notation(scale=given_scale(problem), fractions=notation.fractions)
     asked: list[Block] = [*givens(problem, as_given), *_instructions(notation)]
     answered = list(asked)
     for number, exercise in enumerate(exercises, start=1):
         scale = exercise.scale if exercise.quantity.kind in ("number", "ranking") else None
-        own = replace(notation, scale=scale or as_given.scale, times="×", longest=_LONGEST)
+        own = replace(notation, scale=scale or as_given.scale)
         task = _Task(problem, exercise, own)
         offered = task.offered(choice_count, random)
         asked += [*task.prompt(number), *task.question(offered)]
@@ -77,6 +80,8 @@ class _Task:
         name = quantity.name.replace("_", " ").capitalize()
         yield Heading(f"{number}. {', '.join([name, *notes])}")
         meaning = quantity.meaning if query.t else quantity.meaning.partition("; with t")[0]
+        if self.problem.model is not None and self.problem.model.final is None:
+            meaning = meaning.partition(", end weight")[0]
         rounds = 1 if query.iteration is None else query.iteration
         meaning = meaning.replace("`iteration`", str(rounds)).replace("`", "")
         meaning = re.sub(r"(after 1 .*?(step|round))s", r"\1", meaning)
@@ -148,8 +153,12 @@ class _Task:
         except ZeroEvidenceError:
             return "undefined"
         value = quantity.pick(self.tables[cell.t], self.problem, cell)
-        is_number = quantity.kind == "number"
-        return self.notation.marked(value) if is_number else value_text(quantity, value)
+        if quantity.kind != "number":
+            return value_text(quantity, value)
+        text = self.notation.marked(value)
+        if isinstance(value, Fraction) and "/" in text and not self.notation.fractions:
+            text += f" ≈ {_AS_STUDENTS_WRITE.marked(value)}"
+        return text
 
     def _table(self, blank: Callable[[Query], str]) -> Table:
         quantity, query, blanks = self.exercise.quantity, self.exercise.query, self.exercise.blanks

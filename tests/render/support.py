@@ -35,6 +35,24 @@ CASINO = HMM(
 ).observe("H H T H H H")
 IMPOSSIBLE = HMM([0.5, 0.5], [[0.5, 0.5]] * 2, [[1, 0]] * 2, states="u v").observe([0, 1])
 
+LEDGER_FILE = """\
+states: [A, B]
+symbols: [x, y]
+initial: [1/2, 1/2]
+transition: [[0.8, 0.2], [0.3, 0.7]]
+emission: [[0.6, 0.4], [0.2, 0.8]]
+observations: x y x
+"""
+AWKWARD_FILE = """\
+title: "</title><script>alert(1)</script> \\\\input{x} 100% Été"
+states: ["<b>", "a_b&c"]
+symbols: ["x|y", "=1+1"]
+initial: [1/2, 1/2]
+transition: [[0.8, 0.2], [0.3, 0.7]]
+emission: [[0.6, 0.4], [0.2, 0.8]]
+observations: ["x|y", "=1+1"]
+"""
+
 
 def dense(states, symbols=2, seed=0):
     """Every transition allowed, in hundredths. `states` and `symbols` are counts or names."""
@@ -81,10 +99,8 @@ def compiled(source, folder):
 def in_chromium(page, folder):
     """The page as headless Chromium holds it after loading."""
     (folder / "page.html").write_text(page, encoding="utf-8")
-    flags = (
-        "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-        "--disable-component-update --disable-sync --dump-dom"
-    ).split()
+    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--dump-dom"]
+    flags += ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         flags.append("--no-sandbox")
     profile, address = f"--user-data-dir={folder / 'profile'}", (folder / "page.html").as_uri()

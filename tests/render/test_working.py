@@ -69,12 +69,19 @@ def test_logarithms_add():
     assert shown(LOGS, "smoothed", t=1, state="A") == "exp(-1.3 - 1.92530 - (-2.64263)) ≈ 0.558402"
 
 
+def test_a_given_logarithm_keeps_its_digits():
+    run = HMM(["-0.6931472"] * 2, [["-0.6931472"] * 2] * 2, scale="ln").observe([0, 1])
+    assert shown(run, "path_prior", path=[0, 1]) == "-0.6931472 - 0.6931472 = -1.3862944"
+
+
 def test_backpointers_show_their_rivals():
     assert shown(TIE, "backpointer", t=3, state="t") == (
         "from a: 2 x 3 = 6; from b: 2 x 3 = 6; from c: 0 x 100 = 0; so a, b"
     )
     assert shown(TIE, "backpointer", t=2, state="c").startswith("none")
-    assert shown(TIE, "best_path").endswith("s a t (tied with 1 more)")
+    assert shown(TIE, "best_path").endswith("s a t (equally good: s b t)")
+    assert shown(TIE, "posterior_path").endswith("s a t; a, b tie at t = 2")
+    assert shown(HMM.uniform("a b", "x").observe("x" * 9), "best_path").endswith("; and more)")
 
 
 @given(trellises, st.booleans(), st.data())
