@@ -16,7 +16,6 @@ from exacthmm.quantities import Quantity, quantity_named
 from exacthmm.render.working import is_symbolic, natural_scale
 
 _OF_ANY_MODEL, _OF_NUMERIC_MODELS = ("forward", "likelihood"), ("viterbi", "best_path")
-WORKSHEET_CELLS = 2_000
 _COUNT = re.compile("[0-9]{1,9}")
 _CELLS = re.compile(r"(\w[^:]*)(?::(?:([0-9]{1,9})(?:-([0-9]{1,9}))?)?(?::(.+))?)?", re.DOTALL)
 
@@ -31,7 +30,7 @@ class Exercise:
     blanks: tuple[Query, ...] | None = None
 
     def cells(self, problem: Problem) -> list[Query]:
-        cells = list(islice(self.quantity.cells(problem, self.query), WORKSHEET_CELLS + 1))
+        cells = list(islice(self.quantity.cells(problem, self.query), limits.WORKSHEET_CELLS + 1))
         _require_room(len(cells), f"cells of `{self.quantity.name}`")
         return cells
 
@@ -83,7 +82,8 @@ def exercises(
     for quantity in [*map(quantity_named, names), *(pattern.quantity for pattern in patterns)]:
         if all(exercise.quantity is not quantity for exercise in asked):
             known = [exercise for exercise in claimed if exercise.quantity is quantity]
-            asked += known or _unclaimed(example, quantity, claimed)
+            plain = [exercise for exercise in known if exercise.query == Query()]
+            asked += plain or known or _unclaimed(example, quantity, claimed)
     for index, exercise in enumerate(asked):
         cells = exercise.cells(problem)
         named = {
@@ -99,7 +99,9 @@ def exercises(
 
 def _require_room(count: int, things: str) -> None:
     what = f"the number of {things} on a worksheet"
-    limits.require(count, WORKSHEET_CELLS, what, "`exacthmm solve` prints tables of any size")
+    limits.require(
+        count, limits.WORKSHEET_CELLS, what, "`exacthmm solve` prints tables of any size"
+    )
 
 
 def _leaving_blank(exercise: Exercise, chosen: set[Query], cells: Sequence[Query]) -> Exercise:

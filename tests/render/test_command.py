@@ -74,6 +74,12 @@ claims:
     assert key.texts["strong"] == ["0.104", "0.07056", "0.01888", "0.00864"]
 
 
+def test_a_name_asks_once_though_several_claims_qualify_it(run):
+    claims = "claims:\n  - {likelihood: 0.4, t: 1}\n  - likelihood: 0.08944"
+    page = Page(run("file.yaml --show likelihood", file=LEDGER_FILE + claims))
+    assert page.texts["h2"] == ["1. Likelihood"]
+
+
 def test_the_key_rounds_a_half_up_and_gives_decimals_beside_fractions(run):
     assert "0.33" in Page(run("ledger.yaml --as key --show predicted --places 2")).texts["strong"]
     assert "408/559 ≈ 0.7299" in Page(run("ledger.yaml --as key --show smoothed")).texts["strong"]
