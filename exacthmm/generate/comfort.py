@@ -27,7 +27,7 @@ def degeneracy(draft: Draft, zeros_wanted: int) -> int:
     unseen = min(len(shape.symbols), shape.length, 3) - len(set(draft.sequences[0]))
     return (
         _GLARING * (max(zeros - zeros_wanted, 0) + max(unseen, 0))
-        + _PLAIN * (twins + (0 if zeros_wanted > 2 * len(shape.states) - 1 else certain))
+        + _PLAIN * (twins + certain * (zeros_wanted <= len(shape.states)))
         + _SLIGHT * flat
     )
 

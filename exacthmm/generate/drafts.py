@@ -49,6 +49,12 @@ class Draft(NamedTuple):
         named = ([shape.symbols[symbol] for symbol in sequence] for sequence in self.sequences)
         return Problem.of(*map(model.observe, named))
 
+    def in_units_of(self, shape: Shape) -> "Draft":
+        """The same numbers over a multiple of the denominator."""
+        factor = shape.denominator // self.shape.denominator
+        rows = tuple(tuple(units * factor for units in row) for row in self.rows)
+        return Draft(shape, rows, self.sequences)
+
     def fingerprint(self) -> Hashable:
         """Equal for any two drafts that differ only by renaming states and symbols."""
         observed = [symbol for sequence in self.sequences for symbol in sequence]
@@ -75,7 +81,11 @@ def drawn(shape: Shape, chance: Chance, sparse: bool) -> Draft:
     rows = tuple(_drawn_row(slot, chance, sparse) for slot in shape.slots)
     symbols = len(shape.symbols)
     sequences = (tuple(chance.below(symbols) for _ in range(length)) for length in shape.lengths)
-    return Draft(shape, rows, tuple(sequences))
+    draft = Draft(shape, rows, tuple(sequences))
+    if symbols <= shape.denominator:
+        return draft
+    # Most of each emission row is then 0, so symbols drawn blindly would be impossible.
+    return draft._replace(sequences=tuple(_walked(draft, n, chance) for n in shape.lengths))
 
 
 def nudged(draft: Draft, chance: Chance, sparse: bool) -> Draft:
@@ -128,6 +138,18 @@ def _drawn_row(slot: Slot, chance: Chance, sparse: bool) -> Row:
     kept = [entry for entry in slot.allowed if not (sparse and chance.one_in(4))]
     used = chance.shuffled(kept or [chance.pick(slot.allowed)])[: slot.total]
     return _placed(slot, used, chance.split(slot.total, len(used)))
+
+
+def _walked(draft: Draft, length: int, chance: Chance) -> Row:
+    """Symbols that some path can emit."""
+
+    def possible(row: Row) -> int:
+        return chance.pick([entry for entry, units in enumerate(row) if units])
+
+    path = [possible(draft.rows[0])]
+    while len(path) < length:
+        path.append(possible(draft.transition[path[-1]]))
+    return tuple(possible(draft.emission[state]) for state in path)
 
 
 def _placed(slot: Slot, entries: Sequence[int], shares: Sequence[int]) -> Row:

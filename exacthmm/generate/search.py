@@ -13,6 +13,7 @@ from exacthmm.generate.exposure import Examination
 from exacthmm.generate.obstacles import obstacle
 from exacthmm.generate.questions import HEADLINES
 from exacthmm.generate.request import Request
+from exacthmm.generate.shape import Shape
 from exacthmm.generate.sketch import Sketch
 from exacthmm.generate.steering import WHOLE
 
@@ -55,7 +56,7 @@ class _Search:
         states = len(shape.states)
         self.zeros = max((phenomenon.zeros(states) for phenomenon in request.phenomena), default=0)
         self.zeros = self.zeros or states * request.needs_zeros
-        size = shape.length * (states**2 + 10) + states * len(shape.symbols)
+        size = shape.length * (states**2 // 6 + 2 * states + 12) + states * len(shape.symbols) // 4
         self.unit = max(1, size // (400 if shape.is_long else 100))
         self.limit = max(budget, 10 * self.unit) * (request.options.get("effort") or 1)
         self.work = self.tried = 0
@@ -68,9 +69,11 @@ class _Search:
             self.limit = _POLISH
         climbs = 0
         while self.work < self.limit:
-            # The first climbs keep to tidy models. Later ones take turns at allowing anything.
+            # Until something is found, every third climb allows zeros and degenerate rows.
             untidy = self.best is None and climbs % 3 == 2
-            self._climb(sparse=bool(self.zeros) or untidy, tidy=not untidy)
+            # Coincidences such as ties are rare among fine fractions, so round ones get turns too.
+            shape = self.shape.coarser() if climbs > 5 and climbs % 2 else self.shape
+            self._climb(shape, sparse=bool(self.zeros) or untidy, tidy=not untidy)
             climbs += 1
         if self.best is None and few:
             self._try_every_draft()
@@ -90,11 +93,11 @@ class _Search:
             "try another seed, more effort, or more states or steps"
         )
 
-    def _climb(self, sparse: bool, tidy: bool) -> None:
-        draft = self._tidy_start(sparse) if tidy else drawn(self.shape, self.chance, sparse)
+    def _climb(self, shape: Shape, sparse: bool, tidy: bool) -> None:
+        draft = self._start(shape, sparse, choices=6 if tidy else 1)
         cost = self._cost(draft, (_WORST, 0, 0), tidy)
-        progressed = self.work
-        while self.work < min(self.limit, progressed + _PATIENCE * min(self.unit, 3)):
+        progressed, patience = self.work, _PATIENCE * max(min(self.unit, 3), self.unit // 5)
+        while self.work < min(self.limit, progressed + patience):
             neighbour = nudged(draft, self.chance, sparse)
             offered = self._cost(neighbour, cost, tidy)
             if offered[:2] < cost[:2]:
@@ -102,8 +105,8 @@ class _Search:
             if offered <= cost:
                 draft, cost = neighbour, offered
 
-    def _tidy_start(self, sparse: bool) -> Draft:
-        drafts = (drawn(self.shape, self.chance, sparse) for _ in range(6))
+    def _start(self, shape: Shape, sparse: bool, choices: int) -> Draft:
+        drafts = (drawn(shape, self.chance, sparse) for _ in range(choices))
         return min(drafts, key=lambda draft: comfort.degeneracy(draft, self.zeros))
 
     def _try_every_draft(self) -> None:
@@ -119,6 +122,8 @@ class _Search:
         """Cheap conditions come first, and the rest are skipped once the draft cannot win."""
         self.work += self.unit
         self.tried += 1
+        if draft.shape is not self.shape:
+            draft = draft.in_units_of(self.shape)
         sketch = Sketch(draft)
         if self.wants_evidence and not sketch.total:
             return _LACKS_EVIDENCE, 0, 0

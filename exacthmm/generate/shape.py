@@ -1,7 +1,7 @@
 """The space that is searched: sizes, names, denominator and topology."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
@@ -9,7 +9,6 @@ from typing import NamedTuple
 from exacthmm import limits
 from exacthmm.core.labels import Label, Labels, split
 from exacthmm.errors import InputError, unknown
-
 
 TOPOLOGIES = ("full", "left-to-right")
 Names = int | str | Sequence[Label]  # how many, or the names themselves
@@ -72,6 +71,12 @@ class Shape:
     def lengths(self) -> tuple[int, ...]:
         """Of each sequence. They differ, or padding would go unnoticed."""
         return (self.length, self.length // 2 or 2)[: 1 + self.has_second_sequence]
+
+    def coarser(self) -> "Shape":
+        """The part of a finely divided shape that has round parameters, if there is such a part."""
+        divisors = (d for d in range(min(self.denominator, 20), 3, -1) if not self.denominator % d)
+        denominator = next(divisors, self.denominator)
+        return self if denominator == self.denominator else replace(self, denominator=denominator)
 
     @cached_property
     def slots(self) -> tuple[Slot, ...]:

@@ -1,6 +1,7 @@
 """What is generated shows what was asked for, by an independent reading of the written file."""
 
 from itertools import combinations, combinations_with_replacement
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -54,6 +55,8 @@ def test_the_other_pairs_are_impossible(pair):
         ("modes-differ tie", {"states": 2, "length": 3, "denominator": 4}),
         ("tie all-positive", {"denominator": 100}),
         ("tie", {"denominator": 7, "states": 4, "symbols": 3}),
+        ("tie", {"denominator": 1000, "states": 2, "length": 2}),
+        ("unique-best", {"states": 20, "symbols": 200, "length": 30}),
         ("zero-evidence", {"states": 1, "length": 1}),
         ("modes-impossible tie", {"states": 5, "symbols": 4, "length": 10}),
         ("greedy-fails unique-best", {"states": 12, "length": 60}),
@@ -110,3 +113,8 @@ def test_steering_and_deciding_agree_with_the_definitions(seed, **sizes):
         defined = PHENOMENA if sketch.total else ("zero-evidence", "unreachable", "all-positive")
         assert {name for name in defined if PHENOMENA[name].holds(sketch.run)} == expected
         assert {name for name in defined if not PHENOMENA[name].distance(sketch)} == expected
+
+
+def test_the_docs_give_each_meaning():
+    page = (Path(__file__).parents[2] / "docs" / "generate.md").read_text()
+    assert all(f"| `{each.name}` | {each.meaning} |" in page for each in PHENOMENA.values())

@@ -3,6 +3,9 @@
 import copy
 import json
 import math
+import os
+import shutil
+import subprocess
 from decimal import Context, Decimal
 from fractions import Fraction
 from itertools import pairwise, product
@@ -192,3 +195,17 @@ def test_a_flag_is_set_exactly_where_the_mistake_changes_the_field():
             flags.append("likelihood" in vector["exposes"].get("transposed-transition", ()))
             assert flags[-1] == (abs(wrong - right) > right / 10**9), vector["id"]
     assert set(flags) == {True, False}
+
+
+@pytest.mark.skipif(not (shutil.which("node") or os.environ.get("CI")), reason="needs node")
+def test_the_documented_javascript_passes_and_catches_a_fault():
+    root = FOLDER.parents[1]
+    script = (root / "docs" / "vectors.md").read_text().split("```js\n")[1].split("```")[0]
+    faulty = script.replace("transition[i][j]", "transition[j][i]")
+    right, wrong = (
+        subprocess.run(["node", "-e", text], cwd=root, capture_output=True, text=True)
+        for text in (script, faulty)
+    )
+    assert (right.returncode, right.stderr) == (0, "")
+    assert wrong.returncode != 0
+    assert "basic/" in wrong.stderr
