@@ -56,7 +56,7 @@ def test_the_other_pairs_are_impossible(pair):
         ("tie all-positive", {"denominator": 100}),
         ("tie", {"denominator": 7, "states": 4, "symbols": 3}),
         ("tie", {"denominator": 1000, "states": 2, "length": 2}),
-        ("unique-best", {"states": 20, "symbols": 200, "length": 30}),
+        ("filter-differs", {"states": 20, "symbols": 200, "length": 30}),
         ("zero-evidence", {"states": 1, "length": 1}),
         ("modes-impossible tie", {"states": 5, "symbols": 4, "length": 10}),
         ("greedy-fails unique-best", {"states": 12, "length": 60}),
