@@ -23,14 +23,44 @@ def _joined(question: Question) -> Answer | None:
     return _with_data(question, [[symbol for run in runs for symbol in run.observations]])
 
 
-def _padded_with(position: int) -> Variant:
+def _carried_over(question: Question) -> Answer | None:
+    """One sequence's share of the answer for all of them joined."""
+    runs, number = question.problem.sequences(), question.query.sequence
+    if number is None or question.quantity.name not in ("likelihood", "best_path"):
+        return None
+    joined = question.problem.hmm().observe([s for run in runs for s in run.observations])
+    start, stop = (sum(map(len, runs[:count])) for count in (number - 1, number))
+    if question.quantity.name == "best_path":
+        return question.answer(joined.best_path()[start:stop])
+    before = joined.likelihood(start) if start else 1
+    return question.answer(joined.likelihood(stop) / before) if before else None
+
+
+def _joined_so_far(question: Question) -> Answer | None:
+    """The likelihood of everything up to the end of this sequence."""
+    runs, number = question.problem.sequences(), question.query.sequence
+    if number is None or question.quantity.name != "likelihood":
+        return None
+    so_far = [symbol for run in runs[:number] for symbol in run.observations]
+    return question.answer(question.problem.hmm().observe(so_far).likelihood())
+
+
+def _padded_with(position: int | None) -> Variant:
+    """With the symbol at this position in the alphabet, or else each sequence's own last one."""
+
     def variant(question: Question) -> Answer | None:
-        runs = question.problem.sequences()
-        longest, padding = max(map(len, runs)), question.problem.hmm().symbols[position]
+        runs, symbols = question.problem.sequences(), question.problem.hmm().symbols
+        longest = max(map(len, runs))
         if all(len(run) == longest for run in runs):
             return None
-        padded = [[*run.observations, *[padding] * (longest - len(run))] for run in runs]
-        return _with_data(question, padded)
+        padded = []
+        for run in runs:
+            padding = run.observations[-1] if position is None else symbols[position]
+            padded.append([*run.observations, *[padding] * (longest - len(run))])
+        answer = _with_data(question, padded)
+        if question.quantity.kind == "path":  # the states along the padding are cut off again
+            return question.answer(answer.table[: len(question.run)])
+        return answer
 
     return variant
 
@@ -76,6 +106,18 @@ def _joint_counts(question: Question) -> Answer | None:
     return question.answer(getattr(new, _part(question) or ""))
 
 
+def _only(position: int) -> Variant:
+    """One sequence's counts overwrite the others'."""
+
+    def variant(question: Question) -> Answer | None:
+        runs = question.problem.sequences()
+        if _part(question) is None or len(runs) < 2:
+            return None
+        return _with_data(question, [runs[position].observations])
+
+    return variant
+
+
 def _averaged(question: Question) -> Answer | None:
     """Each sequence gives its own model, and the models are averaged."""
     if (each := _one_step_each(question)) is None:
@@ -88,17 +130,24 @@ def _averaged(question: Question) -> Answer | None:
 
 
 MISTAKES = (
-    Mistake("sequences-joined", "independent sequences are joined into one", (_joined,)),
+    Mistake(
+        "sequences-joined",
+        "independent sequences are joined into one",
+        (_joined,),
+        in_programs=(_carried_over, _joined_so_far),
+    ),
     Mistake(
         "padding-counted",
         "the padding of shorter sequences is counted as observations",
         (_padded_with(0), _padded_with(-1)),
         on_paper=False,
+        in_programs=(_padded_with(None),),
     ),
     Mistake("initial-not-reestimated", "the start vector is not re-estimated", (_start_kept,)),
     Mistake(
         "sequences-unweighted",
         "the sequences' counts are pooled with the wrong weights",
         (_joint_counts, _averaged),
+        in_programs=(_only(-1), _only(0)),
     ),
 )

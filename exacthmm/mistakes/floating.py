@@ -84,6 +84,11 @@ def _last_scale_factor(question: Question) -> Any:
     return question.run.scale_factor(question.query.t or len(question.run), **question.form)
 
 
+def _without_first_scale_factor(question: Question) -> Any:
+    first = question.run.likelihood(1)
+    return question.run.likelihood() / first if first else None
+
+
 MISTAKES = (
     Mistake(
         "zero-floored",
@@ -113,6 +118,21 @@ MISTAKES = (
         (
             instead({"likelihood": _last_scale_factor}),
             instead({"likelihood": lambda _: Fraction(1)}),
+        ),
+        in_programs=(
+            instead(
+                {
+                    "likelihood": _without_first_scale_factor,
+                    "best_path_probability": lambda _: Fraction(1),
+                }
+            ),
+            instead(
+                {
+                    "best_path_probability": lambda question: max(
+                        question.run.viterbi(len(question.run), normalized=True)
+                    )
+                }
+            ),
         ),
     ),
     Mistake(

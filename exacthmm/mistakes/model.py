@@ -70,6 +70,7 @@ class Mistake:
     variants: tuple[Variant, ...]
     on_paper: bool = True  # people make it by hand
     in_code: bool = True  # programs make it
+    in_programs: tuple[Variant, ...] = ()  # further forms, tried only to diagnose a program
 
     def answers(self, question: Question) -> Iterator[Answer]:
         """What each variant that applies reports. That may happen to be the right answer."""

@@ -75,6 +75,16 @@ def _path_from_sums(question: Question) -> Any:
     return run.named(path[::-1])
 
 
+def _last_column(name: str, total: Callable[[Any], Any]) -> Callable[[Question], Any]:
+    """The recurrence and its last step disagree about whether to add or take the largest."""
+
+    def value(question: Question) -> Any:
+        run = question.run
+        return total(weigh(SUM_PRODUCT, question.table(name, t=len(run)), run.chain.final.values))
+
+    return value
+
+
 def _filtered_modes(question: Question) -> Any:
     return tuple(tied[0] for tied in question.run.filtered_modes())
 
@@ -120,6 +130,7 @@ def _transition_alone(question: Question) -> Any:
     return question.table(problem=problem, sequence=None, iteration=None)
 
 
+_MIXED = (_last_column("forward", max), _last_column("viterbi", sum))
 MISTAKES = (
     Mistake(
         "max-for-sum",
@@ -135,6 +146,7 @@ MISTAKES = (
                 }
             ),
         ),
+        in_programs=tuple(instead({"likelihood": mixed}) for mixed in _MIXED),
     ),
     Mistake(
         "sum-for-max",
@@ -148,6 +160,7 @@ MISTAKES = (
                 }
             ),
         ),
+        in_programs=tuple(instead({"best_path_probability": mixed}) for mixed in _MIXED),
     ),
     Mistake(
         "modes-for-path",
@@ -161,6 +174,7 @@ MISTAKES = (
                 }
             ),
         ),
+        in_programs=(instead({"best_path": _filtered_modes}),),
     ),
     Mistake(
         "path-for-modes",

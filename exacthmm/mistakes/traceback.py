@@ -52,6 +52,18 @@ def _right(chain: Chain, columns: Sequence[Column]) -> Path:
     return _traced(chain, columns, _argmax(columns[-1]))
 
 
+def _pointers_ahead(chain: Chain, columns: Sequence[Column]) -> Path:
+    """Each backpointer is read from the following step, and the last step has none."""
+    path = [_argmax(columns[-1])]
+    for step in range(len(columns), 1, -1):
+        path.append(_pointer(chain, columns, step % len(columns), path[-1]))
+    return path[::-1]
+
+
+def _edited(edit: Callable[[Path], Path]) -> Variant:
+    return _decoding(lambda chain, columns: edit(_right(chain, columns)))
+
+
 def _greedy(chain: Chain, columns: Sequence[Column]) -> Path:
     path = [_argmax(columns[0])]
     for matrix, evidence in chain.steps():
@@ -70,8 +82,15 @@ MISTAKES = (
         "the traceback is off by one step",
         (
             _decoding(lambda chain, columns: _traced(chain, columns, _argmax(columns[-1]), lag=1)),
-            _decoding(lambda chain, columns: [0, *_right(chain, columns)[:-1]]),
-            _decoding(lambda chain, columns: [*(path := _right(chain, columns))[1:], path[-1]]),
+            _edited(lambda path: [0, *path[:-1]]),
+            _edited(lambda path: [*path[1:], path[-1]]),
+        ),
+        in_programs=(
+            _decoding(_pointers_ahead),
+            _edited(lambda path: [path[0], *path[:-1]]),
+            _edited(lambda path: [*path[1:], 0]),
+            _edited(lambda path: [0, *path[1:]]),
+            _edited(lambda path: path[1:]),
         ),
     ),
     Mistake(
@@ -82,7 +101,7 @@ MISTAKES = (
     Mistake(
         "path-reversed",
         "the path is written in the order of the traceback, last step first",
-        (_decoding(lambda chain, columns: _right(chain, columns)[::-1]),),
+        (_edited(lambda path: path[::-1]),),
     ),
     Mistake(
         "greedy-path",

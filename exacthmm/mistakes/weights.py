@@ -4,38 +4,34 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from exacthmm.core import sums
-from exacthmm.core.arithmetic import Arithmetic
-from exacthmm.core.chain import Chain, Matrix, Pooled, Vector
+from exacthmm.core.chain import Chain, Pooled, Vector
 from exacthmm.core.hmm import HMM
-from exacthmm.core.recurrence import propagate, sweep, weigh
+from exacthmm.core.recurrence import propagate
 from exacthmm.core.run import Run
-from exacthmm.core.semirings import SUM_PRODUCT
+from exacthmm.core.semirings import MAX_PRODUCT, SUM_PRODUCT, Semiring
 from exacthmm.core.trellis import Trellis
-from exacthmm.mistakes.model import Mistake, Question, instead, with_model, with_weights
+from exacthmm.mistakes import passes
+from exacthmm.mistakes.model import Mistake, instead, with_model, with_weights
+from exacthmm.mistakes.passes import is_rectangular
 
 
 def _constant(like: Vector, value: Fraction = Fraction(1)) -> Vector:
     return Vector([value] * len(like.values))
 
 
-def _is_rectangular(run: Trellis) -> bool:
-    return len({len(labels) for labels in run.labels}) == 1
-
-
 def _changed(model: HMM, **parts: Any) -> HMM:
     return model.with_parameters(model.parameters._replace(**parts))
 
 
-def _extra_transition(run: Trellis) -> Chain | None:
+def _extra_transition(run: Trellis, semiring: Semiring[Any] = SUM_PRODUCT) -> Chain | None:
     chain = run.chain
     if isinstance(run, Run):
         matrix = run.model.matrix
-    elif len(run) > 1 and _is_rectangular(run):
+    elif len(run) > 1 and is_rectangular(run):
         matrix = chain.matrices[0]
     else:
         return None
-    return chain._replace(initial=Vector(propagate(SUM_PRODUCT, chain.initial.values, matrix)))
+    return chain._replace(initial=Vector(propagate(semiring, chain.initial.values, matrix)))
 
 
 def _start_as(key: str) -> Callable[[HMM], HMM]:
@@ -75,7 +71,7 @@ def _first_evidence(change: Callable[[Vector], Vector]) -> Callable[[Trellis], C
 def _reordered_evidence(order: Callable[[Any], Any]) -> Callable[[Trellis], Chain | None]:
     def changed(run: Trellis) -> Chain | None:
         evidence = run.chain.evidence
-        if not _is_rectangular(run):
+        if not is_rectangular(run):
             return None
         return run.chain._replace(evidence=Pooled(evidence.distinct, order(evidence.order)))
 
@@ -83,15 +79,15 @@ def _reordered_evidence(order: Callable[[Any], Any]) -> Callable[[Trellis], Chai
 
 
 def _without_last_step(run: Trellis) -> Chain | None:
-    if len(run) < 2 or not _is_rectangular(run):
+    if len(run) < 2 or not is_rectangular(run):
         return None
     return run.chain.prefix(len(run) - 1)._replace(final=run.chain.final)
 
 
 def _transposed(run: Trellis) -> Chain | None:
-    if not _is_rectangular(run):
+    if not is_rectangular(run):
         return None
-    chain = run.chain._replace(matrices=run.chain.matrices.map(Matrix.transposed))
+    chain = passes.transposed(run.chain)
     if isinstance(run, Run) and run.model.has_prior:
         start = propagate(SUM_PRODUCT, run.model.start, run.model.matrix.transposed())
         return chain._replace(initial=Vector(start))
@@ -105,33 +101,6 @@ def _transposed_part(part: str) -> Callable[[HMM], HMM | None]:
         return _changed(model, **{part: list(zip(*rows, strict=True))}) if square else None
 
     return change
-
-
-def _smoothed_with(backward_of: Callable[[Chain], Chain], after_evidence: bool) -> Any:
-    """Smoothing whose backward pass alone is wrong."""
-
-    def formula(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
-        behind = [column for _, column in sweep(SUM_PRODUCT, chain)]
-        mirror = backward_of(chain).reversed()
-        ahead = [pair[after_evidence] for pair in sweep(SUM_PRODUCT, mirror)][::-1]
-        joint = (weigh(SUM_PRODUCT, behind[step], ahead[step]) for step in steps)
-        return sums.normalized(arithmetic, chain, joint)
-
-    def table(question: Question) -> Any:
-        run = question.run
-        return (
-            run.table(formula, question.query.t, **question.form) if _is_rectangular(run) else None
-        )
-
-    return table
-
-
-def _backward_with_evidence(question: Question) -> Any:
-    run, query = question.run, question.query
-    mirror = Trellis.of_chain(run.labels[::-1], run.chain.reversed(), run.arithmetic)
-    t = None if query.t is None else len(run) + 1 - query.t
-    table = mirror.forward(t, normalized=query.normalized, **question.form)
-    return table[::-1] if t is None else table
 
 
 def _renormalized(model: HMM) -> HMM | None:
@@ -157,6 +126,12 @@ MISTAKES = (
         "extra-first-transition",
         "a transition is made before the first observation",
         (with_weights(_extra_transition, _start_as("prior")),),
+        in_programs=(
+            with_weights(
+                lambda run: _extra_transition(run, MAX_PRODUCT),
+                lambda model: _changed(model, initial=_start_as("prior")(model).initial),
+            ),
+        ),
     ),
     Mistake(
         "first-transition-omitted",
@@ -201,16 +176,11 @@ MISTAKES = (
             with_weights(_reordered_evidence(lambda order: order[1:] + order[-1:])),
             with_weights(_reordered_evidence(lambda order: order[-1:] + order[:-1])),
             with_weights(_reordered_evidence(lambda order: order[1:] + order[:1])),
-            instead(
-                {
-                    "smoothed": _smoothed_with(
-                        lambda chain: chain._replace(
-                            evidence=Pooled.of([chain.evidence[0], *chain.evidence.part(0, -1)])
-                        ),
-                        after_evidence=False,
-                    )
-                }
-            ),
+            instead({"smoothed": passes.smoothed_with(backward=passes.lagging)}),
+        ),
+        in_programs=(
+            instead({"pairwise": passes.pairwise_with(backward=passes.lagging)}),
+            instead({"pairwise": passes.pairwise_with(joining=passes.lagging)}),
         ),
     ),
     Mistake(
@@ -224,8 +194,8 @@ MISTAKES = (
         (
             instead(
                 {
-                    "backward": _backward_with_evidence,
-                    "smoothed": _smoothed_with(lambda chain: chain, after_evidence=True),
+                    "backward": passes.backward_with_evidence,
+                    "smoothed": passes.smoothed_with(after_evidence=True),
                 }
             ),
         ),
@@ -235,16 +205,13 @@ MISTAKES = (
         "the transition matrix is transposed",
         (
             with_weights(_transposed, _transposed_part("transition")),
-            instead(
-                {
-                    "smoothed": _smoothed_with(
-                        lambda chain: chain._replace(
-                            matrices=chain.matrices.map(Matrix.transposed)
-                        ),
-                        after_evidence=False,
-                    )
-                }
-            ),
+            instead({"smoothed": passes.smoothed_with(backward=passes.transposed)}),
+        ),
+        in_programs=(
+            instead({"smoothed": passes.smoothed_with(forward=passes.transposed)}),
+            instead({"pairwise": passes.pairwise_with(backward=passes.transposed)}),
+            instead({"pairwise": passes.pairwise_with(joining=passes.transposed)}),
+            instead({"pairwise": passes.pairs_transposed}),
         ),
     ),
     Mistake(

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import median
 
 import numpy as np
@@ -35,15 +36,21 @@ def diagnose(failures: Sequence[Check], passes: Sequence[Check]) -> Cause | None
 
 def _reproduced(failures: Sequence[Check], passes: Sequence[Check]) -> Cause | None:
     wrong = _most_telling(failures, _FAILURES[0])
-    right = _most_telling((check for check in passes if check.verdict == "right"), _PASSES[0])
+    passes = [check for check in passes if check.verdict == "right"]
+    right = _most_telling(passes, _PASSES[0])
+    if len(groups := {check.group for check in failures} - set(EXTREME)) == 1:
+        # The passes next to the failures are the ones that tell similar mistakes apart.
+        right += [c for c in passes if c.group in groups and c.instance.case.is_small]
+    most = min(int(len(right) * _PASSES[1]), int(len(failures) * _FAILURES[1]))
     found: Cause | None = None
-    allowed = int(len(wrong) * _FAILURES[1])
-    for mistake in CATALOGUE.values():
-        for variant in mistake.variants if wrong and mistake.in_code else ():
+    # Near ties are all alike, so a mistake that misses one of them has the wrong threshold.
+    allowed = 0 if groups == {"ties"} else int(len(wrong) * _FAILURES[1])
+    for mistake in (each for each in CATALOGUE.values() if each.in_code and wrong):
+        for variant in (*mistake.variants, *mistake.in_programs):
             if (missed := _misses(variant, wrong, allowed)) > allowed:
                 continue
-            if _misses(variant, right, most := int(len(right) * _PASSES[1])) <= most:
-                found = Cause(mistake.id, lambda check, v=variant: _explains(v, check))  # type: ignore[misc]
+            if _misses(variant, right, most) <= most:
+                found = Cause(mistake.id, partial(_explains, variant))
                 if not missed:
                     return found
                 allowed = missed - 1
@@ -88,7 +95,10 @@ def _by_symptoms(failures: Sequence[Check], passes: Sequence[Check]) -> Cause | 
         return None
     if all(map(_is_nan_among_zeros, ordinary)):
         return Cause("nan-from-zero", _is_nan_among_zeros)
-    if any(map(_is_floor, ordinary)) and all(map(_could_be_floor, ordinary)):
+    # A posterior for an impossible sequence says little alone, but much beside slight errors.
+    verdicts = {check.verdict for check in ordinary}
+    is_suggested = any(map(_is_floor, ordinary)) or verdicts >= {"zero-evidence", "wrong"}
+    if is_suggested and all(map(_could_be_floor, ordinary)):
         return Cause("zero-floored", _could_be_floor)
     single = [check for check in ordinary if _is_single_rounding(check)]
     rest = [check for check in ordinary if not _is_single_rounding(check)]
@@ -96,6 +106,9 @@ def _by_symptoms(failures: Sequence[Check], passes: Sequence[Check]) -> Cause | 
         errors = [check.judgement.error for check in single]
         if median(errors) > UNIT_ROUNDOFF["float32"] / 32:
             return Cause("single-precision", _is_single_rounding)
+    telling = _most_telling(failures, _FAILURES[0])
+    if telling and all(map(_is_proportional, telling)):
+        return Cause("unnormalized", _is_proportional)
     return None
 
 
@@ -109,6 +122,18 @@ def _underflows(check: Check, dtype: str | None = None) -> bool:
 
 def _underflows_single(check: Check) -> bool:
     return _underflows(check, "float32")
+
+
+def _is_proportional(check: Check) -> bool:
+    """Whether each step or row would be right if it were divided by its sum."""
+    judgement = check.judgement
+    if check.verdict != "wrong" or check.operation.kind not in ("posterior", "model"):
+        return False
+    got, expected = (np.atleast_2d(each) for each in (judgement.got, judgement.expected))
+    got, expected = (each.reshape(len(each), -1) for each in (got, expected))
+    with np.errstate(all="ignore"):
+        shares = got / got.sum(axis=1, keepdims=True)
+    return bool(np.abs(shares - expected).max() <= judgement.tolerance)
 
 
 def _is_nan_among_zeros(check: Check) -> bool:

@@ -18,7 +18,7 @@ _STAND_IN = -1e8  # a logarithm below this is no accident
 
 @dataclass(frozen=True)
 class Fault:
-    """`declaration` would make the failures pass. With `needs_history`, the example passes alone."""
+    """`declaration` would cure the failures. With `needs_history`, the example passes alone."""
 
     failures: Sequence[Check]
     example: Check
@@ -66,11 +66,13 @@ def _of_one_operation(failures: Sequence[Check], passes: Sequence[Check]) -> Ite
 
 
 def _split(failures: list[Check]) -> list[list[Check]]:
-    """Mishandled zeros do not account for other symptoms on long or tiny cases."""
-    symptoms = {check.verdict for check in failures if check.group not in EXTREME}
-    if not symptoms or symptoms.intersection(_PLAINLY_WRONG):
+    """Going wrong without zeros accounts for every symptom; if not, each may have its own cause."""
+    ordinary = [check for check in failures if check.group not in EXTREME]
+    if any(c.verdict in _PLAINLY_WRONG and not c.instance.case.has_zeros for c in ordinary):
         return [failures]
-    return [[c for c in failures if (c.verdict in symptoms) == same] for same in (True, False)]
+    symptoms = sorted({check.verdict for check in ordinary} - set(_PLAINLY_WRONG))
+    clusters = [[check for check in failures if check.verdict == each] for each in symptoms]
+    return [*clusters, [check for check in failures if check.verdict not in symptoms]]
 
 
 def _family(check: Check) -> str:

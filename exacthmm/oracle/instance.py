@@ -33,7 +33,7 @@ class Instance:
 
     @cached_property
     def problem(self) -> Problem:
-        received = replace(self.case, **{name: _exact(a) for name, a in self.floats.items()})
+        received = replace(self.case, **{name: exact_values(a) for name, a in self.floats.items()})
         return self.posed(received)
 
     def posed(self, case: Case) -> Problem:
@@ -88,7 +88,7 @@ class Instance:
         return float(ends + moves + above["emission"].max(axis=0)[list(sequence)].sum())
 
 
-def _exact(floats: Array) -> Any:
+def exact_values(floats: Array) -> Any:
     """Nested lists of fractions. Wide models repeat their values, which are converted once."""
     distinct, positions = np.unique(floats, return_inverse=True)
     fractions = np.array([*map(Fraction, distinct.tolist())], object)

@@ -91,7 +91,8 @@ def _logs_compared(
 
 
 def _posterior(got: Array, reference: Reference, operation: Operation, _: Instance) -> Judgement:
-    tolerance = reference.bounds.posterior(reference.log_likelihood)
+    size = reference.log_likelihood if reference.is_possible else reference.log_prefix
+    tolerance = reference.bounds.posterior(size)
     expected = reference.table(operation.quantity)
     judgement = compared(got, expected, tolerance if tolerance < 1 else math.inf)
     return Judgement("unjudged") if judgement.ok and tolerance >= 1 else judgement
@@ -152,7 +153,7 @@ def _model(instance: Instance, parts: list[Any]) -> Judgement:
         return Judgement("unjudged")
     judgements = []
     for name, got, (expected, tolerance) in zip(
-        MODEL_PARTS, parts, _model_with_tolerances(instance), strict=True
+        MODEL_PARTS, parts, model_with_tolerances(instance), strict=True
     ):
         if name == "initial":
             expected, tolerance = expected[0], tolerance[0]
@@ -165,11 +166,11 @@ def _model(instance: Instance, parts: list[Any]) -> Judgement:
             detail = f"{name}: {judgement.detail}"
             judgement = replace(judgement, detail=detail, expected=shown(expected), got=shown(got))
         judgements.append(judgement)
-    judged = any((tolerance < 1).any() for _, tolerance in _model_with_tolerances(instance))
+    judged = any((tolerance < 1).any() for _, tolerance in model_with_tolerances(instance))
     return _worst(judgements) if judged else Judgement("unjudged")
 
 
-def _model_with_tolerances(instance: Instance) -> list[tuple[Array, Array]]:
+def model_with_tolerances(instance: Instance) -> list[tuple[Array, Array]]:
     """Each part of the re-estimated model, with a column of its rows' tolerances."""
     posterior = max(each.bounds.posterior(each.log_likelihood) for each in instance.references)
     dtype, count = instance.conventions.dtype, len(instance.references)
@@ -181,4 +182,4 @@ def _model_with_tolerances(instance: Instance) -> list[tuple[Array, Array]]:
 
 
 def _has_unvisited_row(instance: Instance) -> bool:
-    return any((tolerance >= 1).any() for _, tolerance in _model_with_tolerances(instance))
+    return any((tolerance >= 1).any() for _, tolerance in model_with_tolerances(instance))

@@ -39,7 +39,7 @@ def modes(got: Array, reference: Reference, _: Operation, instance: Instance) ->
     step = int(near.argmin())
     chosen, best = smoothed[step, path[step]], smoothed[step].max()
     detail = f"at [{step}], the state has posterior {chosen:.6g}, and another has {best:.6g}"
-    return Judgement("suboptimal", detail, *_shown(instance, expected, path), error=best - chosen)
+    return _beside(instance, expected, path, Judgement("suboptimal", detail, error=best - chosen))
 
 
 def ranking(instance: Instance, paths: Any, scores: Any) -> Judgement:
@@ -85,14 +85,14 @@ def _against(got: Array, best: Path, reference: Reference, instance: Instance) -
         return Judgement("within-rounding", error=gap, tolerance=tolerance)
     unit = instance.conventions.nats
     if gap == math.inf:
-        verdict, detail = "impossible", "the path has weight 0"
+        verdict, detail = "impossible", "it uses a start, transition or emission of weight 0"
     else:
         verdict = "suboptimal"
         detail = (
             f"the path's log weight is {gap / unit:.3g} away from {score / unit:.6g}, "
             f"where rounding explains {tolerance / unit:.2g}"
         )
-    return Judgement(verdict, detail, *_shown(instance, best, path), error=gap, tolerance=tolerance)
+    return _beside(instance, best, path, Judgement(verdict, detail, error=gap, tolerance=tolerance))
 
 
 def _stray_state(
@@ -103,7 +103,12 @@ def _stray_state(
     if exists.all():
         return None
     detail = f"there is no state {got[~exists][0] + instance.conventions.first_state:g}"
-    return Judgement("impossible", detail, *_shown(instance, best, got), error=math.inf)
+    return _beside(instance, best, got, Judgement("impossible", detail, error=math.inf))
+
+
+def _beside(instance: Instance, best: Any, path: Any, judgement: Judgement) -> Judgement:
+    expected, got = _shown(instance, best, path)
+    return replace(judgement, expected=expected, got=got)
 
 
 def _shown(instance: Instance, *paths: Any) -> Any:

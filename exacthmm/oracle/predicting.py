@@ -1,6 +1,8 @@
 """Asks whether a mistake of the catalogue would have given the answer that we saw."""
 
 import math
+from collections.abc import Iterable
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -13,7 +15,7 @@ from exacthmm.mistakes import NAN, Answer, Question
 from exacthmm.mistakes.model import Variant, mapped
 from exacthmm.oracle.comparing import distance
 from exacthmm.oracle.instance import Instance
-from exacthmm.oracle.judging import MODEL_PARTS
+from exacthmm.oracle.judging import MODEL_PARTS, model_with_tolerances
 from exacthmm.oracle.operations import Operation
 from exacthmm.oracle.reading import Part, ShapeError, parts_of
 from exacthmm.oracle.reference import Array
@@ -49,11 +51,11 @@ def predicts(variant: Variant, check: Check) -> bool:
     except ExactHMMError:
         return False
     applies = False
-    for question, part in zip(asked, got or [None] * len(asked), strict=False):
+    for question, part, judged in zip(asked, got or repeat(None), _judged(check), strict=False):
         try:
             answer = variant(question)
-            applies |= answer is not None
             predicted = _values(answer or question.answer(question.table()), check)
+            applies |= answer is not None and not check.ok and _is_wrong(predicted, question, check)
         except ZeroEvidenceError:
             if not _declines(part, check):
                 return False
@@ -65,9 +67,24 @@ def predicts(variant: Variant, check: Check) -> bool:
         else:
             if part is None and np.isneginf(predicted).all():
                 return True
-            if part is not None and not _agree(part, predicted, check):
+            if part is not None and not _agree(part, predicted, judged, check):
                 return False
     return (applies or check.ok) and got is not None
+
+
+def _is_wrong(predicted: Array, question: Question, check: Check) -> bool:
+    try:
+        return not np.array_equal(predicted, _values(question.answer(question.table()), check))
+    except ZeroEvidenceError:
+        return True
+
+
+def _judged(check: Check) -> Iterable[Any]:
+    """For each part, which of its rows count."""
+    instance = check.instance
+    if check.operation.kind != "model" or not all(r.is_possible for r in instance.references):
+        return repeat(True)
+    return [tolerance < 1 for _, tolerance in model_with_tolerances(instance)]
 
 
 def _answer(check: Check) -> list[Part] | None:
@@ -101,7 +118,7 @@ def _values(answer: Answer, check: Check) -> Array:
     return values * check.instance.conventions.nats if check.operation.gives_logs else values
 
 
-def _agree(got: Array, predicted: Array, check: Check) -> bool:
+def _agree(got: Array, predicted: Array, judged: Any, check: Check) -> bool:
     if got.shape != predicted.shape:
         return got.size == predicted.size == 0
     if check.operation.gives_paths:
@@ -110,5 +127,6 @@ def _agree(got: Array, predicted: Array, check: Check) -> bool:
         left = np.where(np.isnan(got) & np.isnan(predicted), 0, distance(got, predicted))
     size = 1 + np.abs(np.where(np.isfinite(predicted), predicted, 0))
     error = math.inf if check.ok or check.verdict == "shape" else check.judgement.error
-    allowed = np.maximum(_UNEXPLAINED * np.minimum(error, size), check.judgement.tolerance)
-    return bool((left <= np.where(np.isfinite(allowed), allowed, 0)).all())
+    tolerance = check.judgement.tolerance if math.isfinite(check.judgement.tolerance) else 0
+    allowed = np.maximum(_UNEXPLAINED * np.minimum(error, size), tolerance)
+    return bool((np.where(judged, left, 0) <= allowed).all())

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate, pairwise
+from typing import Any
 
 from exacthmm.oracle.case import Case, Row, Rows
 
@@ -89,7 +90,8 @@ def _simpler(case: Case) -> Iterator[Case]:
         for name in ("transition", "emission"):
             rows = getattr(case, name)
             for i, row in enumerate(rows):
-                yield replace(case, **{name: [*rows[:i], _rounded(row, parts), *rows[i + 1 :]]})
+                changed: Any = {name: [*rows[:i], _rounded(row, parts), *rows[i + 1 :]]}
+                yield replace(case, **changed)
 
 
 def _rounded(row: Row, parts: int) -> Row:

@@ -46,6 +46,11 @@ class Reference:
             return _log(sums.likelihood(_BALLS, self.run.lifted(_BALLS)))
 
     @property
+    def log_prefix(self) -> float:
+        """The log-likelihood without the end weights."""
+        return float(np.logaddexp.reduce(self.table("forward")[-1]))
+
+    @property
     def is_possible(self) -> bool:
         return self.log_likelihood > -math.inf
 

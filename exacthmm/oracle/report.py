@@ -130,7 +130,7 @@ def _notes(report: Report) -> Iterator[str]:
     if verdicts["unjudged"]:
         yield f"Not judged, as rounding or a tie allows any answer: {verdicts['unjudged']}."
     for name, count in report.abandoned.items():
-        yield f"{name} kept hanging or crashing, so {_count(count, 'further call')} had to be left out."
+        yield f"{name} kept hanging or crashing, so it missed {_count(count, 'case')}."
     yield from (f"Hint: {printable(hint)}." for hint in report.target.hints())
     yield from map(stale_text, report.stale)
     if meaning := pattern(report):

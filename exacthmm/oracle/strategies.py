@@ -13,11 +13,17 @@ _WEIGHTS = (Fraction(1), Fraction(2), Fraction(1, 2), Fraction(3))
 
 
 @cache
-def distributions(size: int, zeros: bool = True) -> st.SearchStrategy[Row]:
-    """Rows that sum to 1. They shrink from tenths to quarters, halves and certainty."""
+def distributions(size: int, zeros: bool = True, tenths: bool = True) -> st.SearchStrategy[Row]:
+    """Rows that sum to 1. They shrink from tenths to quarters, halves and certainty.
+
+    Without `tenths`, a row is spread evenly over some of its entries, which makes many ties.
+    """
+    if not tenths:
+        masks = st.lists(st.integers(int(not zeros), 1), min_size=size, max_size=size).filter(any)
+        return masks.map(_shares)
     if size > _LISTED_SIZE:
         counts = st.lists(st.integers(int(not zeros), 3), min_size=size, max_size=size).filter(any)
-        return counts.map(lambda row: [Fraction(count, sum(row)) for count in row])
+        return counts.map(_shares)
     coarse = [row for parts in (1, 2, 4) for row in _rows(size, parts) if zeros or all(row)]
     fine = [row for row in _rows(size, 10) if zeros or all(row)]
     # The coarse rows are repeated until they make up about half.
@@ -43,7 +49,7 @@ def cases(
     trellis: bool = False,
     varying: bool = False,
 ) -> Case:
-    """An HMM or, with `trellis`, free weights with end weights. `max_steps` counts all sequences."""
+    """An HMM or, with `trellis`, free weights with end weights. `max_steps` is a total."""
     states, symbols = draw(st.integers(1, max_states)), draw(st.integers(1, max_symbols))
     rows = weights if trellis else distributions
 
@@ -61,6 +67,10 @@ def cases(
         draw(rows(states, zeros)) if trellis else None,
         ([matrix(states) for _ in observed[1:]] or None) if varying else None,
     )
+
+
+def _shares(counts: list[int]) -> Row:
+    return [Fraction(count, sum(counts)) for count in counts]
 
 
 def _rows(size: int, parts: int) -> list[Row]:

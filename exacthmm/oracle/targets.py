@@ -148,8 +148,10 @@ class Program(Target):
         if not self.is_python:
             cure = "it must answer each line with one line of JSON, and flush; see `--init`"
             return f"the program did not answer `hello` ({cure}): {said}"
-        if reply.message.startswith("ModuleNotFoundError") or "No module named" in said:
+        if "No module named" in said:
             missing = said[said.index("No module named") :].partition("\n")[0]
+            if self.label not in LIBRARIES and get_close_matches(self.label, LIBRARIES, cutoff=0.8):
+                return unknown("library", self.label, LIBRARIES)
             return f"{missing}; install it, or choose another interpreter with --python"
         return f"it cannot be imported: {said}"
 
@@ -162,7 +164,10 @@ class Program(Target):
             seconds = min(seconds, 1 + 20 * self._slowest)
         seconds += self.timeout * work / _EDGES_A_TIMEOUT
         reply = self._child.ask(request, seconds, meanwhile)
-        self._has_hung |= reply.failure == "timeout"
+        if reply.failure == "timeout" and not self._has_hung:
+            self._greet()  # a busy machine can stall correct code, so the first hang must repeat
+            reply = self._child.ask(request, seconds, meanwhile)
+            self._has_hung = reply.failure == "timeout"
         self._slowest = max(self._slowest, reply.seconds)
         return reply
 

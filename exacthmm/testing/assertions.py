@@ -1,4 +1,4 @@
-"""Single assertions about one input. Each is exact on the floats given, and allows their rounding."""
+"""Single assertions about one input. Each is exact on the floats given, and allows rounding."""
 
 from collections.abc import Mapping
 from fractions import Fraction
@@ -10,7 +10,7 @@ from exacthmm.errors import InputError
 from exacthmm.oracle import worker
 from exacthmm.oracle.case import Case
 from exacthmm.oracle.conventions import Conventions
-from exacthmm.oracle.instance import Instance
+from exacthmm.oracle.instance import Instance, exact_values
 from exacthmm.oracle.judging import judge
 from exacthmm.oracle.operations import PATHS_ASKED, Operation, operation_named
 from exacthmm.oracle.protocol import Reply
@@ -105,7 +105,7 @@ def _instance(
         if array.ndim != axes or not array.size or not (np.isfinite(array) & (array >= 0)).all():
             raise InputError(f"`{name}` must be a {axes}-axis array of weights, not logarithms")
         array = array.swapaxes(-1, -2) if transposed else array
-        return np.frompyfunc(Fraction, 1, 1)(array).tolist()
+        return exact_values(array)
 
     initial = weights("initial", 1)
     if operation.form == "trellis":

@@ -17,10 +17,10 @@ __all__ = ["arrays", "distributions", "models", "observations", "runs", "trellis
 def models(draw: st.DrawFn, max_states: int = 3, max_symbols: int = 3, zeros: bool = True) -> HMM:
     """Models whose rows sum to exactly 1."""
     states, symbols = draw(st.integers(1, max_states)), draw(st.integers(1, max_symbols))
+    tenths = draw(st.booleans())
+    moves, emits = (distributions(size, zeros, tenths) for size in (states, symbols))
     return HMM(
-        draw(distributions(states, zeros)),
-        [draw(distributions(states, zeros)) for _ in range(states)],
-        [draw(distributions(symbols, zeros)) for _ in range(states)],
+        draw(moves), [draw(moves) for _ in range(states)], [draw(emits) for _ in range(states)]
     )
 
 

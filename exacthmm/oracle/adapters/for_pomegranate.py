@@ -9,6 +9,8 @@ from pomegranate.hmm import DenseHMM
 NAME = f"pomegranate {version('pomegranate')}"
 DTYPE = "float32"
 
+torch.set_num_threads(1)  # on arrays this small, more threads only wait for each other
+
 
 def dense(initial, transition, emission):
     distributions = [Categorical(row[None]) for row in emission]

@@ -7,6 +7,8 @@ NAME = f"pytorch-crf {torchcrf.__version__}"
 DTYPE = "float32"
 TIME_VARYING = False
 
+torch.set_num_threads(1)  # on arrays this small, more threads only wait for each other
+
 
 def build(initial, transitions, evidence, final):
     crf = torchcrf.CRF(len(initial)).requires_grad_(False)

@@ -98,5 +98,5 @@ class Dice:
         )
 
     def _choice(self, row: Sequence[Fraction]) -> int:
-        point = self.fraction()
+        point = Fraction(self.fraction())
         return next(i for i, reached in enumerate(accumulate(row)) if point < reached)
