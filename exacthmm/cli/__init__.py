@@ -9,6 +9,7 @@ import typer
 from exacthmm.cli.common import reporting_errors
 
 COMMANDS = ("verify", "solve", "check", "generate", "render", "vectors", "list")
+_MODULES = {"list": "names"}  # a module called `list` would hide the built-in here
 
 
 def build(names: Sequence[str] = COMMANDS) -> typer.Typer:
@@ -21,7 +22,8 @@ def build(names: Sequence[str] = COMMANDS) -> typer.Typer:
     )
     app.callback()(_about)
     for name in names:
-        app.command(name)(reporting_errors(import_module(f"exacthmm.cli.{name}").command))
+        module = import_module(f"exacthmm.cli.{_MODULES.get(name, name)}")
+        app.command(name)(reporting_errors(module.command))
     return app
 
 
