@@ -54,7 +54,7 @@ def command(
     ] = None,
     only: Annotated[_Names, Option(help="Run just this function or group.", metavar="NAME")] = None,
     seed: Annotated[int, Option(help="Of the random cases.")] = 0,
-    budget: Annotated[int, Option(help="How many random cases.", min=0, max=100_000)] = 100,
+    budget: Annotated[int, Option(help="How many random cases.", min=0, max=20_000)] = 100,
     timeout: Annotated[float, Option(help="Seconds for a small case.", min=0.01)] = 10,
     known: Annotated[
         Path | None, Option(help="A file of failures to accept, with reasons.", metavar="FILE")

@@ -18,7 +18,6 @@ from exacthmm.errors import InputError, quoted
 Polynomial = Any  # FLINT's, in several variables over the rationals
 Ratio = tuple[Polynomial, Polynomial]
 
-_WORDS = 5 * limits.IRRATIONAL_TERMS
 
 
 class Ring:
@@ -169,5 +168,5 @@ def _times_within_limit(cell: Polynomial, weight: Polynomial) -> Polynomial:
     if cell != 0:
         words = len(cell) * len(weight) * (1 + cell.leading_coefficient().height_bits() // 64)
         what = "the size in words of a symbolic value"
-        limits.require(words, _WORDS, what, "use fewer steps, or numbers for some parameters")
+        limits.require(words, limits.SYMBOLIC_WORDS, what, "use fewer steps, or numbers for some parameters")
     return cell * weight

@@ -1,5 +1,6 @@
 """Mistakes that come with floating point: zeros, range and precision, each modelled exactly."""
 
+import operator
 import struct
 from collections.abc import Callable
 from fractions import Fraction
@@ -9,12 +10,27 @@ from flint import arb
 
 from exacthmm.core.arithmetic import INTEGERS, balls
 from exacthmm.core.chain import Chain, Matrix, Pooled, Vector
+from exacthmm.core.hmm import HMM
 from exacthmm.core.recurrence import propagate, sweep, weigh
 from exacthmm.core.semirings import MAX_PRODUCT, SUM_PRODUCT, Semiring
 from exacthmm.core.trellis import Trellis
-from exacthmm.mistakes.model import NAN, Answer, Mistake, Question, instead, mapped, with_weights
+from exacthmm.mistakes.model import (
+    NAN,
+    Answer,
+    Mistake,
+    Question,
+    Variant,
+    instead,
+    mapped,
+    with_model,
+    with_weights,
+)
 
 _FLOORS = (Fraction(1, 10**10), Fraction(1, 10**12), Fraction(1, 10**300), Fraction(1, 2**1022))
+_EPSILONS = (
+    *(Fraction(1, 10**digits) for digits in (6, 7, 8, 9, 10, 12, 15, 16, 20, 30, 100, 300)),
+    *(Fraction(1, 2**bits) for bits in (23, 52, 126)),
+)
 
 
 def _reweighted(change: Callable[[Fraction], Fraction]) -> Callable[[Trellis], Chain | None]:
@@ -33,6 +49,22 @@ def _reweighted(change: Callable[[Fraction], Fraction]) -> Callable[[Trellis], C
 
 def _floored(floor: Fraction) -> Callable[[Trellis], Chain | None]:
     return _reweighted(lambda weight: weight or floor)
+
+
+def _guarded(guard: Callable[[Fraction, Fraction], Fraction], epsilon: Fraction) -> Variant:
+    """Every parameter is kept away from 0, whether it is 0 or not."""
+
+    def change(weight: Fraction) -> Fraction:
+        return guard(weight, epsilon)
+
+    def model(old: HMM) -> HMM:
+        return old.with_parameters(old.parameters.filled(map(change, old.parameters.flat())))
+
+    def variant(question: Question) -> Answer | None:
+        is_plain = question.learns or question.problem.hmm().final is None
+        return (with_model(model) if is_plain else with_weights(_reweighted(change)))(question)
+
+    return variant
 
 
 def _single(weight: Fraction) -> Fraction:
@@ -95,6 +127,7 @@ MISTAKES = (
         "zero weights are replaced by a small positive number",
         tuple(with_weights(_floored(floor)) for floor in _FLOORS),
         on_paper=False,
+        in_programs=tuple(_guarded(guard, e) for guard in (operator.add, max) for e in _EPSILONS),
     ),
     Mistake(
         "nan-from-zero",

@@ -16,6 +16,7 @@ from exacthmm.errors import InputError, quoted
 from exacthmm.oracle.protocol import Reply, message_in, reply_of, request_line
 
 _WATCH_SECONDS = 0.05
+_SECONDS_TO_EXIT = 0.3
 _KEPT_CHUNKS, _CHUNK_BYTES = 8, 4096  # of the child's latest printing
 _SHOWN_CHARACTERS = 2000
 
@@ -60,24 +61,26 @@ class Child:
         self._deadline = math.inf
         meanwhile()
         self._deadline = time.monotonic() + seconds
-        try:
-            return self._receive(seconds)
-        finally:
-            self._deadline = math.inf
+        reply = self._receive(seconds)
+        self._deadline = math.inf
+        return reply
 
     def close(self) -> None:
-        """End the child and everything that it started."""
+        """End the child and everything that it started, after a moment to exit by itself."""
         if not self.alive:
             return
         self.alive = False
-        self._closed.set()
-        self._kill()
-        self.process.wait()
+        self._deadline = time.monotonic() + _SECONDS_TO_EXIT
+        try:
+            with contextlib.suppress(OSError):
+                self._input.close()
+            self.process.wait()
+        finally:
+            self._closed.set()
+            self._kill()
         for thread in self._threads:
             thread.join(1)
-        for stream in (self._input, self._output):
-            with contextlib.suppress(OSError):
-                stream.close()
+        self._output.close()
 
     def _receive(self, seconds: float) -> Reply:
         limit = limits.PROTOCOL_LINE_BYTES

@@ -98,7 +98,7 @@ def _by_symptoms(failures: Sequence[Check], passes: Sequence[Check]) -> Cause | 
     # A posterior for an impossible sequence says little alone, but much beside slight errors.
     verdicts = {check.verdict for check in ordinary}
     is_suggested = any(map(_is_floor, ordinary)) or verdicts >= {"zero-evidence", "wrong"}
-    if is_suggested and all(map(_could_be_floor, ordinary)):
+    if is_suggested and all(map(_could_be_floor, failures)):
         return Cause("zero-floored", _could_be_floor)
     single = [check for check in ordinary if _is_single_rounding(check)]
     rest = [check for check in ordinary if not _is_single_rounding(check)]
@@ -155,7 +155,9 @@ def _could_be_floor(check: Check) -> bool:
     if check.verdict in ("wrong", "suboptimal") and judgement.error < 1e3 * _LARGEST_FLOOR:
         return True
     unlikely = any(_is_tiny(each.best_score) for each in check.instance.references)
-    smallest = min(min(row) for row in case.rows())
+    # Raising the zeros cannot make one possible path beat another.
+    weights = (w for row in case.rows() for w in row if w or check.verdict != "suboptimal")
+    smallest = min(weights, default=0)
     return check.verdict != "nan" and smallest < _LARGEST_FLOOR and unlikely
 
 
@@ -166,4 +168,7 @@ def _is_tiny(logarithm: float) -> bool:
 def _is_single_rounding(check: Check) -> bool:
     judgement = check.judgement
     widening = UNIT_ROUNDOFF["float32"] / UNIT_ROUNDOFF[check.instance.conventions.dtype]
-    return judgement.verdict == "wrong" and judgement.error <= widening * judgement.tolerance
+    return (
+        check.verdict in ("wrong", "suboptimal")
+        and judgement.error <= widening * judgement.tolerance
+    )

@@ -43,6 +43,7 @@ def test_to_paste(target: Target, check: Check) -> str:
     arguments = Instance(check.instance.case, Conventions()).arguments(check.operation)
     return "\n".join(
         [
+            *([f"import {target.source}"] if target.is_module else []),
             "from exacthmm.testing import assert_agrees",
             "",
             f"def test_{name}():",

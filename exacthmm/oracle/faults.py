@@ -1,6 +1,6 @@
 """Sorts failed checks into distinct faults, each with a cause and a small example."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from exacthmm.core.progress import tracked
@@ -43,6 +43,8 @@ def distinct_faults(
     for name in target.greeting.operations:
         own, right = ([c for c in each if c.operation.name == name] for each in (failures, passes))
         for fault in _of_one_operation(own, right):
+            if fault.cause is None:
+                fault = replace(fault, cause=_named_elsewhere(fault, merged.values()))
             first = merged.setdefault(key := _identity(fault), fault)
             if first is not fault:
                 merged[key] = replace(first, failures=[*first.failures, *fault.failures])
@@ -56,13 +58,20 @@ def _of_one_operation(failures: Sequence[Check], passes: Sequence[Check]) -> Ite
         families.setdefault(_family(check), []).append(check)
     clusters = _split(families.pop("values", []))
     earlier: Cause | None = None
-    for cluster in filter(None, [*clusters, *families.values()]):
+    for cluster in filter(None, [families.pop("shape", []), *clusters, *families.values()]):
         example = min(cluster, key=_preference)
         cause = earlier if earlier and earlier.explains(example) else diagnose(cluster, passes)
         earlier = earlier or cause
         if cause is not None:
             example = next(filter(cause.explains, sorted(cluster, key=_preference)), example)
         yield Fault(cluster, example, cause)
+
+
+def _named_elsewhere(fault: Fault, others: Iterable[Fault]) -> Cause | None:
+    """Evidence too thin to name a cause may still fit one that another operation has shown."""
+    telling = sorted(fault.failures, key=_preference)[:_RETRIED]
+    causes = (other.cause for other in others if other.cause is not None)
+    return next((cause for cause in causes if all(map(cause.explains, telling))), None)
 
 
 def _split(failures: list[Check]) -> list[list[Check]]:

@@ -43,40 +43,40 @@ def questions(operation: Operation, instance: Instance, problem: Any = None) -> 
 
 
 def predicts(variant: Variant, check: Check) -> bool:
-    """Whether making this mistake gives the check's answer. Where it does not apply, no harm."""
-    instance, operation = check.instance, check.operation
+    """Whether making this mistake gives the check's answer, be that right or wrong."""
     try:
-        got = _answer(check)
-        asked = questions(operation, instance)
-    except ExactHMMError:
-        return False
-    applies = False
-    for question, part, judged in zip(asked, got or repeat(None), _judged(check), strict=False):
-        try:
-            answer = variant(question)
-            predicted = _values(answer or question.answer(question.table()), check)
-            applies |= answer is not None and not check.ok and _is_wrong(predicted, question, check)
-        except ZeroEvidenceError:
-            if not _declines(part, check):
-                return False
-            if part is None:
-                return True
-            applies = True
-        except ExactHMMError:
-            return check.ok
-        else:
-            if part is None and np.isneginf(predicted).all():
-                return True
-            if part is not None and not _agree(part, predicted, judged, check):
-                return False
-    return (applies or check.ok) and got is not None
+        asked, got = questions(check.operation, check.instance), _answer(check)
+        if got is None:
+            return any(_has_no_answer(variant, question, check) for question in asked)
+        explained = False
+        for question, part, rows in zip(asked, got, _judged(check), strict=False):
+            right, wrong = (_outcome(each, question, check) for each in (_right, variant))
+            is_right = _agree(part, right, rows, check)
+            # A program may get one part of a model wrong, and leave the others alone.
+            if not _agree(part, wrong, rows, check):
+                if not (is_right and check.operation.kind == "model" and not check.ok):
+                    return False
+            elif not is_right:
+                explained = True
+        return explained or check.ok
+    except ExactHMMError:  # an answer that cannot be read, or a mistake that cannot be made here
+        return check.ok
 
 
-def _is_wrong(predicted: Array, question: Question, check: Check) -> bool:
+def _right(question: Question) -> Answer:
+    return question.answer(question.table())
+
+
+def _outcome(variant: Variant, question: Question, check: Check) -> Part:
+    """None if the computation meets zero evidence."""
     try:
-        return not np.array_equal(predicted, _values(question.answer(question.table()), check))
+        return _values(variant(question) or _right(question), check)
     except ZeroEvidenceError:
-        return True
+        return None
+
+
+def _has_no_answer(variant: Variant, question: Question, check: Check) -> bool:
+    return _agree(None, _outcome(variant, question, check), True, check)
 
 
 def _judged(check: Check) -> Iterable[Any]:
@@ -98,13 +98,6 @@ def _answer(check: Check) -> list[Part] | None:
     return [parts[0][0]]
 
 
-def _declines(part: Part, check: Check) -> bool:
-    """Whether the answer is one that zero evidence would give. Then any path is as good."""
-    if part is None or check.operation.gives_paths:
-        return part is None
-    return not np.isfinite(part).all() or not part.any()
-
-
 def _values(answer: Answer, check: Check) -> Array:
     def number(value: Any) -> float:
         if value is NAN:
@@ -118,7 +111,11 @@ def _values(answer: Answer, check: Check) -> Array:
     return values * check.instance.conventions.nats if check.operation.gives_logs else values
 
 
-def _agree(got: Array, predicted: Array, judged: Any, check: Check) -> bool:
+def _agree(got: Part, predicted: Part, judged: Any, check: Check) -> bool:
+    if got is None:
+        return predicted is None or (predicted.size > 0 and bool(np.isneginf(predicted).all()))
+    if predicted is None:  # what zero evidence would give; a path then says nothing
+        return not check.operation.gives_paths and not (np.isfinite(got).all() and got.any())
     if got.shape != predicted.shape:
         return got.size == predicted.size == 0
     if check.operation.gives_paths:

@@ -26,7 +26,7 @@ def report_text(report: Report, width: int = 100, verbose: bool = False) -> str:
     for number, fault in enumerate(report.faults, start=1):
         blocks.append(f"Fault {number}. {fault_text(report, fault, verbose)}")
     notes = [*_notes(report), summary(report)]
-    blocks.append("\n".join(textwrap.fill(note, width, subsequent_indent="  ") for note in notes))
+    blocks.append("\n".join(_wrapped(note, width) for note in notes))
     return "\n\n".join(filter(None, blocks))
 
 
@@ -153,7 +153,7 @@ def _grid(report: Report, width: int) -> Iterator[str]:
         bad = [
             f"{g} {cell}" for g, cell in zip(groups, row, strict=True) if cell not in ("ok", "-")
         ]
-        yield textwrap.fill(f"{name}: {', '.join(bad) or 'ok'}", width, subsequent_indent="  ")
+        yield _wrapped(f"{name}: {', '.join(bad) or 'ok'}", width)
 
 
 def _cell(checks: Sequence[Check], excused: set[int]) -> str:
@@ -161,6 +161,12 @@ def _cell(checks: Sequence[Check], excused: set[int]) -> str:
     if new := sum(id(check) not in excused for check in failed):
         return f"{new} bad"
     return "known" if failed else "ok" if checks else "-"
+
+
+def _wrapped(text: str, width: int) -> str:
+    return textwrap.fill(
+        text, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+    )
 
 
 def _brief(value: object) -> str:

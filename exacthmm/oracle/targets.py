@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Self
 
 from exacthmm.errors import InputError, unknown
@@ -39,12 +40,14 @@ class Target:
     """Calls an object's functions in this process. Use every target in a `with` block."""
 
     is_python = True
+    is_module = False
     greeting: Greeting
 
     def __init__(self, implementation: Any) -> None:
         self.implementation = implementation
         self.label: str = getattr(implementation, "__name__", type(implementation).__name__)
         self.source = self.label  # how a test names it
+        self.is_module = isinstance(implementation, ModuleType)
         self.seconds_inside = 0.0
 
     def __enter__(self) -> Self:

@@ -222,6 +222,8 @@ WRONG_ANSWERS = [
     ("sequences-unweighted", ask("reestimated_initial", TWO), start_counted(TWO[0])),
     ("sequences-unweighted", ask("reestimated_transition", TWO), [[(a + b) / 2 for a, b in zip(*rows, strict=True)] for rows in zip(pooled(TWO[:1]), pooled(TWO[1:]), strict=True)]),  # noqa: E501
     ("zero-floored", ask("likelihood", [[1]], model=CERTAIN), 2 * F(1, 10**10)),
+    ("zero-floored", ask("likelihood", [[1]], model=CERTAIN), 2 * (1 + F(1, 10**8)) * F(1, 10**8)),
+    ("zero-floored", ask("likelihood", [[1]], model=CERTAIN), 2 * F(1, 2**52)),
     ("nan-from-zero", ask("likelihood", [[0, 0]], model=CERTAIN), NAN),
     ("underflow", ask("likelihood", [[0, 0, 1, 1, 1]], model=SHARP), 0),
     ("underflow", ask("likelihood", [[0, 0, 1, 1, 1]], model=SHARP), TINY**3 / 2),

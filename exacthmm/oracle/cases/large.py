@@ -40,7 +40,9 @@ def long() -> Iterator[Case]:
     yield dice.possible(written(dice.id, *sparse, "0" * 1000))
     # The last symbol decides the first state. Nothing underflows, so only the length can hurt.
     sticky, faint = "* 1e-6; 1e-6 *", ".999 .0009 .0001; .999 .0001 .0009"
-    yield written("long/distant-evidence", ".6 .4", sticky, faint, "0" * 4200 + "2")
+    for length in (300, 20_000):
+        late = "0" * (length - 1) + "2"
+        yield written(f"long/distant-evidence-t{length}", ".6 .4", sticky, faint, late)
     yield Dice("long/t2000").hmm(4, 3, 2000)
     yield Dice("long/t20000").hmm(3, 4, 20_000)
     yield Dice("long/ragged-batch").hmm(2, 3, 900, 1, 40, 260)
