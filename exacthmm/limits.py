@@ -32,6 +32,8 @@ ENUMERATED_PATHS = 1_000_000
 EXACT_TABLE_BITS = 2**32
 EXACT_TRAINING_BITS = 2**21  # of one re-estimated parameter
 IRRATIONAL_TERMS = 20_000
+SYMBOLIC_WORDS = 100_000
+WORKSHEET_CELLS = 2_000  # of one table, and of the observations
 
 
 def require(size: int, limit: int, what: str, cure: str = "") -> None:

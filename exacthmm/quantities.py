@@ -163,7 +163,7 @@ def _labelled(problem: Problem, _: int, form: Form) -> Parameters:
 _NORMALIZED, _PATH = ("normalized",), ("path",)
 _TABLE = (
     Quantity(
-        "likelihood", "P(y), the total weight of all paths; with t, of the first t observations",
+        "likelihood", "P(y), the total weight of all paths",
         _likelihood, options=("t", "sequence", "iteration"),
     ),
     _of_run("prefix_likelihood", "P(y1..t)", BY_STEP),

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -71,6 +72,8 @@ def command(
     )
     names = [name.lower().replace("-", "_") for given in show or () for name in split(given)]
     example = load(file, observations=observations, options=rosalind.Options(problem, rows_by))
+    if example.asks and format not in ("json", "rosalind") and not (style.rounds or decimals):
+        style = replace(style, digits=12)  # Rosalind's fractions run to hundreds of digits
     given = Query(t, state, to, symbol, path, iteration, normalized, sequence, k, steps)
     query = example.query.at(**{n: v for n, v in vars(given).items() if v is not None})
     with in_file(example.file):
@@ -126,7 +129,7 @@ def _print(solution: Solution, format: str) -> None:
     if format == "json":
         common.print_json(solution.data | ({"notes": solution.notes} if solution.notes else {}))
         return
-    text = "\n\n".join(tables.render_table(table, format) for table in solution.tables)
+    text = solution.text(format)
     notes = list(solution.notes)
     if format == "latex" and (unset := beyond_pdflatex(text)):
         notes.append(f"pdflatex cannot set {' '.join(unset)}; use xelatex or lualatex")

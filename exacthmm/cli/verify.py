@@ -84,7 +84,7 @@ def _print(
     elif format == "html":
         from exacthmm.render.report_html import report_html
 
-        print(report_html(reports))
+        print(report_html(reports, errors))
     elif format == "csv":
         print(render_table(verdicts.marks(reports, errors), "csv"))
     elif sys.stdout.isatty():

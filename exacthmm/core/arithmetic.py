@@ -21,6 +21,8 @@ from exacthmm.core.semirings import MAX_PRODUCT, Semiring
 
 Value = Any  # a Fraction, an Irrational, a sympy expression or a ball
 
+_ZERO_BALL, _ONE_BALL = arb(0), arb(1)
+
 
 class Arithmetic:
     """Computes on the weights as they are. Subclasses do better for their kind of weight."""
@@ -39,9 +41,10 @@ class Arithmetic:
     def divide_by_powers(self, numerator: Weight, powers: Mapping[Weight, int]) -> Value:
         return self.divide(numerator, rationals.power_product(powers.items()))
 
-    def shares(self, column: Sequence[Weight], total: Weight) -> list[Value]:
-        """Each entry over the column's total."""
-        return [self.divide(value, total) for value in column]
+    def shares(self, column: Sequence[Weight]) -> list[Value] | None:
+        """Each entry over the column's total; None if that is 0."""
+        total = sum(column)
+        return None if total == 0 else [self.divide(value, total) for value in column]
 
     def simplify(self, column: Sequence[Weight]) -> Sequence[Weight]:
         """A column in the same proportions, and no larger."""
@@ -116,10 +119,14 @@ class Balls(Arithmetic):
     def divide(self, numerator: Weight, denominator: Weight) -> Value:
         return arb(numerator) / denominator
 
-    def shares(self, column: Sequence[Weight], total: Weight) -> list[Value]:
-        if column.count(0) == len(column) - 1:  # exactly 1, which dividing balls would blur
+    def shares(self, column: Sequence[Weight]) -> list[Value] | None:
+        zeros = column.count(_ZERO_BALL)
+        if zeros == len(column):
+            return None
+        if zeros == len(column) - 1:  # exactly 1, which dividing balls would blur
             return [arb(0 if value == 0 else 1) for value in column]
-        return [value / total for value in column]
+        inverse = _ONE_BALL / sum(column, _ZERO_BALL)
+        return [value * inverse for value in column]
 
 
 INTEGERS = Integers()

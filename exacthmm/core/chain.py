@@ -117,9 +117,9 @@ class Pooled(Generic[Item]):
     @classmethod
     def of(cls, items: Iterable[Item]) -> "Pooled[Item]":
         """Pool items that are equal, which for vectors and matrices means identical."""
-        keys: dict[Item, int] = {}
-        order = [keys.setdefault(item, len(keys)) for item in items]
-        return cls(dict(enumerate(keys)), order)
+        listed = list(items)
+        keys = {item: key for key, item in enumerate(dict.fromkeys(listed))}
+        return cls(dict(enumerate(keys)), list(map(keys.__getitem__, listed)))
 
     @classmethod
     def repeated(cls, item: Item, count: int) -> "Pooled[Item]":
@@ -178,9 +178,7 @@ class Chain(NamedTuple):
                 if len(vector.values) == len(only.sources)
             }
             return Pooled(fitting, evidence.order[1:])
-        order = list(zip(matrices.order, evidence.order[1:], strict=True))
-        pairs = {key: (matrices.distinct[key[0]], evidence.distinct[key[1]]) for key in set(order)}
-        return Pooled(pairs, order)
+        return Pooled.of(zip(matrices, evidence.part(1), strict=True))
 
     def reversed(self) -> "Chain":
         """The same paths, walked from the end."""
@@ -215,3 +213,16 @@ class Chain(NamedTuple):
         for part, count in ends:
             powers[part.denominator] = powers.get(part.denominator, 0) + count
         return powers
+
+
+def in_series(chains: Sequence[Chain]) -> Chain:
+    """One chain whose total is the product of theirs: a lone vertex stands before each."""
+    lone = Vector([1])
+    entries = {v: Matrix.from_rows([v.values]) for v in {chain.initial for chain in chains}}
+    exits = {v: Matrix.from_rows([v.values]).transposed() for v in {c.final for c in chains}}
+    matrices: list[Matrix] = []
+    evidence = [lone]
+    for chain in chains:
+        matrices += (entries[chain.initial], *chain.matrices, exits[chain.final])
+        evidence += (*chain.evidence, lone)
+    return Chain(lone, Pooled.of(matrices), Pooled.of(evidence), lone)

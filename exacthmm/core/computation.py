@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import chain as concatenated
+from itertools import repeat
+from operator import is_
 from typing import Any, TypedDict, Unpack
 
 from flint import arb, ctx
@@ -84,10 +87,9 @@ class Computation:
         limits.require(abs(rounding.places or 0), limits.DIGITS, "`places`")
         precision = -(-(rounding.bits + self.lost_bits + 32) // 64) * 64
         with ctx.workprec(precision):
-            quick = rounding.of_balls()
-            table: list[list[Any]] = [
-                list(map(quick, row)) for row in self._computed(balls(precision))
-            ]
+            table: list[list[Any]] = list(map(rounding.of_rows(), self._computed(balls(precision))))
+        if not any(map(is_, concatenated.from_iterable(table), repeat(None))):
+            return table
         for index, row in enumerate(table):
             for position, value in enumerate(row):
                 if value is None:

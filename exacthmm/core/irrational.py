@@ -25,7 +25,9 @@ _ONE: Terms = {Fraction(0): Fraction(1)}
 
 def power(scale: str, exponent: Fraction) -> "Fraction | Irrational":
     """The number whose logarithm on `scale` is `exponent`."""
-    return _simplest(scale, _times(scale, {exponent: Fraction(1)}, _ONE), _ONE)
+    whole = 0 if scale == "ln" else math.floor(exponent)
+    coefficient = Fraction(BASES[scale]) ** whole if whole else Fraction(1)
+    return _simplest(scale, {exponent - whole: coefficient}, _ONE)
 
 
 def rational_ball(value: Fraction | int) -> arb:
@@ -99,6 +101,8 @@ class Irrational:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Irrational) or other.scale != self.scale:
             return False
+        if self.bottom == other.bottom:
+            return self.top == other.top
         scale = self.scale
         return _times(scale, self.top, other.bottom) == _times(scale, other.top, self.bottom)
 
@@ -133,6 +137,8 @@ def _plus(left: Terms, right: Terms) -> Terms:
 
 
 def _times(scale: str, left: Terms, right: Terms) -> Terms:
+    if left is _ONE or right is _ONE:
+        return right if left is _ONE else left
     limits.require(
         max(len(left), len(right), len(left) * len(right) // 50),
         limits.IRRATIONAL_TERMS,
@@ -159,8 +165,8 @@ def _simplest(scale: str, top: Terms, bottom: Terms) -> Fraction | Irrational:
         ratio = top[exponent] / coefficient
         if all(top[e] == ratio * c for e, c in bottom.items()):
             return ratio
-    if len(bottom) == 1 and bottom != _ONE:
-        top, bottom = _times(scale, top, {-exponent: 1 / coefficient}), _ONE
+    if len(bottom) == 1 and bottom is not _ONE:  # the copy makes the product reduce its exponents
+        top, bottom = _times(scale, dict(top), {-exponent: 1 / coefficient}), _ONE
     return Irrational(scale, top, bottom)
 
 

@@ -1,7 +1,7 @@
 """The names of states and symbols, and sequences of them."""
 
 import re
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -46,8 +46,8 @@ class Labels:
 
     def find(self, name: Label) -> int | None:
         """The position of a name. Letter case matters only where it tells two names apart."""
-        if isinstance(name, Hashable) and name in self.positions:
-            return self.positions[name]
+        if name.__hash__ and (position := self.positions.get(name)) is not None:
+            return position
         text = str(name).strip()
         return self.texts.get(text, self._by_folded_text.get(text.casefold()))
 

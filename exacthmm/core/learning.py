@@ -196,7 +196,8 @@ class Learner:
                 if training.unvisited == "keep":
                     return list(before)
                 row = [1] * len(row)
-            new = [arithmetic.divide(count, sum(row)) for count in row]
+            total = sum(row)
+            new = [arithmetic.divide(count, total) for count in row]
             return new if whole == 1 else [share * whole for share in new]
 
         def rows(part: str, wholes: Sequence[Value]) -> list[list[Value]]:

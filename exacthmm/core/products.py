@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from math import isqrt
+from itertools import accumulate, islice
+from itertools import chain as concatenated
+from math import inf, isqrt, prod
+from operator import itemgetter, mul
 from typing import Any
 
 from flint import fmpz
@@ -36,6 +39,24 @@ def _propagate(dense: Any, semiring: Semiring[Any], column: Column, matrix: Matr
     return (dense(1, matrix.height, column) * block).entries()  # type: ignore[no-any-return]
 
 
+def columns(arithmetic: Arithmetic, chain: Chain, with_evidence: bool = True) -> Iterator[Column]:
+    """The recurrence's column at each layer of a lifted chain, after its evidence or before."""
+    if chain.length <= SHORT and chain.width < 8:
+        return map(itemgetter(with_evidence), recurrence.sweep(SUM_PRODUCT, chain))
+    # Before the evidence, a step weighs and then moves: the reversed chain's step, transposed.
+    steps = chain.steps() if with_evidence else chain.reversed().steps().reversed()
+    costs = _costs(steps, chain.width) if arithmetic.dense and len(steps) >= SHORT else {}
+    if costs.get(1, inf) >= costs.get(0, 0):
+        swept = recurrence.sweep(SUM_PRODUCT, on_flint(arithmetic, chain), propagator(arithmetic))
+        return map(itemgetter(with_evidence), swept)
+    blocks = {key: _block(arithmetic.dense, *step) for key, step in steps.distinct.items()}
+    if not with_evidence:
+        blocks = {key: block.transpose() for key, block in blocks.items()}
+    first = arithmetic.dense([list(next(recurrence.sweep(SUM_PRODUCT, chain))[with_evidence])])
+    rows = accumulate(map(blocks.__getitem__, steps.order), mul, initial=first)
+    return map(arithmetic.dense.entries, rows)
+
+
 def last_column(arithmetic: Arithmetic, chain: Chain) -> Column:
     """The last forward column of a lifted chain, holding no table."""
     if chain.length <= SHORT and chain.width < 8:
@@ -43,15 +64,18 @@ def last_column(arithmetic: Arithmetic, chain: Chain) -> Column:
     steps = chain.steps()
     length = _block_length(arithmetic, steps, chain.width) if arithmetic.dense else 0
     if not length:
-        columns = recurrence.sweep(SUM_PRODUCT, on_flint(arithmetic, chain), propagator(arithmetic))
-        for _, column in tracked(columns, chain.length, "summing over paths"):
+        for column in tracked(columns(arithmetic, chain), chain.length, "summing over paths"):
             last = column
         return last
     first = recurrence.weigh(SUM_PRODUCT, chain.initial.values, chain.evidence[0].values)
     row = arithmetic.dense([list(first)])
     blocks = _Blocks(arithmetic.dense, steps)
-    for word in tracked(_words(steps.order, length), len(steps) // length, "summing over paths"):
-        row *= blocks[word]
+    factors = map(blocks.__getitem__, _words(steps.order, length))
+    # In batches, so that the loop runs in C and still answers Ctrl-C and shows progress.
+    batch = 1 if arithmetic is INTEGERS else max(1, 2**14 // chain.width**2)
+    batches = len(steps) // (length * batch) + 1
+    for _ in tracked(range(batches), batches, "summing over paths"):
+        row = prod(islice(factors, batch), start=row)
     return row.entries()  # type: ignore[no-any-return]
 
 
@@ -72,9 +96,7 @@ class _Blocks(dict[Word, Any]):
 
     def __missing__(self, word: Word) -> Any:
         if len(word) == 1:
-            matrix, evidence = self.steps[word[0]]
-            rows = [recurrence.weigh(SUM_PRODUCT, row, evidence.values) for row in matrix.rows()]
-            block = self.dense(rows)
+            block = _block(self.dense, *self.steps[word[0]])
         else:
             half = 1 << (len(word) - 1).bit_length() - 1
             block = self[word[:half]] * self[word[half:]]
@@ -83,10 +105,13 @@ class _Blocks(dict[Word, Any]):
         return block
 
 
+def _block(dense: Any, matrix: Matrix, evidence: Vector) -> Any:
+    return dense([recurrence.weigh(SUM_PRODUCT, row, evidence.values) for row in matrix.rows()])
+
+
 def _words(order: Sequence[Any], length: int) -> Iterator[Word]:
-    yield from zip(*[iter(order)] * length, strict=False)
-    if rest := len(order) % length:
-        yield tuple(order[-rest:])
+    rest = len(order) % length
+    return concatenated(zip(*[iter(order)] * length, strict=False), [tuple(order[-rest:])][:rest])
 
 
 def _shared_length(kinds: int, count: int) -> int:
@@ -97,23 +122,29 @@ def _shared_length(kinds: int, count: int) -> int:
 
 
 def _block_length(arithmetic: Arithmetic, steps: Pooled[tuple[Matrix, Vector]], width: int) -> int:
-    """How many steps to multiply together before applying them, or 0 to sweep step by step.
-
-    Costs are rough, in units of one multiplication inside FLINT. They affect only the speed.
-    """
-    count, kinds, area = len(steps), len(steps.distinct), width * width
-    if count < SHORT:
+    """How many steps to multiply together before applying them, or 0 to sweep step by step."""
+    if len(steps) < SHORT:
         return 0
-    edges = max(matrix.edge_count for matrix in {matrix for matrix, _ in steps.distinct.values()})
     if arithmetic is INTEGERS:
         # Integers grow, so long blocks pay: they turn many lopsided products into few even ones.
-        length = count // (3 * width)
-        if length >= 4 and edges * isqrt(length) >= area:
+        length = len(steps) // (3 * width)
+        if length >= 4 and _most_edges(steps) * isqrt(length) >= width * width:
             return length
+    costs = _costs(steps, width)
+    return min(costs, key=costs.__getitem__)
+
+
+def _costs(steps: Pooled[tuple[Matrix, Vector]], width: int) -> dict[int, int]:
+    """For each block length, the rough cost in FLINT's multiplications. It affects only speed."""
+    count, kinds, area = len(steps), len(steps.distinct), width * width
     apply = 30 + 10 * width + area
-    costs = {0: count * (150 + 40 * width + min(area, _SPARSITY * edges))}
+    costs = {0: count * (150 + 40 * width + min(area, _SPARSITY * _most_edges(steps)))}
     for length in range(1, min(_shared_length(kinds, count), _LONGEST_SHARED) + 1):
         multiplied = kinds**length if length > 1 else 0
         costs[length] = kinds * 25 * area + multiplied * (80 + width * apply)
         costs[length] += count // length * apply
-    return min(costs, key=costs.__getitem__)
+    return costs
+
+
+def _most_edges(steps: Pooled[tuple[Matrix, Vector]]) -> int:
+    return max(matrix.edge_count for matrix in {matrix for matrix, _ in steps.distinct.values()})

@@ -7,8 +7,7 @@ short by more than that is on no best path. What survives is left to exact arith
 """
 
 from collections.abc import Sequence
-from functools import cache
-from math import isqrt
+from functools import cache, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,15 +15,8 @@ from flint import arb, ctx
 from numpy.typing import NDArray
 
 from exacthmm.core.chain import Chain, Matrix, Pooled, Vector, Weight
-from exacthmm.core.progress import tracked
+from exacthmm.core.max_plus import IMPOSSIBLE, Scores, arrivals, below_zero
 from exacthmm.core.reals import ball_of
-
-Scores = NDArray[np.int64]
-
-# Scores are never positive, and a possible path stays above IMPOSSIBLE / 2. Three IMPOSSIBLEs can
-# be added before clipping without overflow.
-IMPOSSIBLE = -(2**61)
-_PARALLEL_WORK = 3_000  # states x edges up to which running many stretches at once pays
 
 
 class Pruned(NamedTuple):
@@ -38,10 +30,10 @@ class Pruned(NamedTuple):
 def prune(chain: Chain) -> Pruned | None:
     """What is left of a chain for exact arithmetic, or None if no path has positive weight."""
     scores = _best_scores_through(chain)
-    best = scores[0].max()
-    if best <= IMPOSSIBLE:
+    best = reduce(np.maximum, scores.T) if scores.shape[1] < 16 else scores.max(axis=1)
+    if best.min() <= IMPOSSIBLE:
         return None
-    alive = scores >= best - 2 * (2 * chain.length + 1)
+    alive = scores >= (best - 2 * (2 * chain.length + 1))[:, None]
     undecided = alive @ np.ones(alive.shape[1], np.int32) > 1
     kept = undecided.copy()
     kept[1:] |= undecided[:-1]
@@ -106,7 +98,7 @@ class _Ticks:
         """[state, vector]"""
         padding = [IMPOSSIBLE] * self.width
         rows = [[*map(self.of.__getitem__, v.values), *padding[len(v.values) :]] for v in vectors]
-        return _below_zero(np.array(rows, np.int64).T, axis=(0,))
+        return below_zero(np.array(rows, np.int64).T, axis=(0,))
 
     def matrices(self, matrices: Sequence[Matrix]) -> tuple[NDArray[np.intp], Scores]:
         """Sources [slot, target], shared by all the matrices, and scores [slot, target, matrix]."""
@@ -121,13 +113,7 @@ class _Ticks:
         scores = np.full((depth, self.width, len(matrices)), IMPOSSIBLE)
         *position, values = np.array(entries, np.int64).reshape(-1, 4).T
         scores[tuple(position)] = values
-        return np.ascontiguousarray(sources), _below_zero(scores, axis=(0, 1))
-
-
-def _below_zero(scores: Scores, axis: tuple[int, ...]) -> Scores:
-    """Shifting a whole layer shifts every path alike."""
-    shifted = scores - scores.max(axis=axis, keepdims=True)
-    return np.ascontiguousarray(np.where(scores == IMPOSSIBLE, IMPOSSIBLE, shifted))
+        return np.ascontiguousarray(sources), below_zero(scores, axis=(0, 1))
 
 
 def _indices(pool: Pooled[Any]) -> NDArray[np.intp]:
@@ -141,59 +127,13 @@ def _indices(pool: Pooled[Any]) -> NDArray[np.intp]:
 
 
 def _best_scores_through(chain: Chain) -> Scores:
-    """[step, state]: the best integer score of a whole path through each vertex."""
+    """[step, state]: the best score of a path through each vertex, less a constant a step."""
     ticks = _Ticks(chain)
     initial, final = ticks.vectors([chain.initial, chain.final]).T
     evidence = ticks.vectors(list(chain.evidence.distinct.values()))[:, _indices(chain.evidence)]
     matrices, at = list(chain.matrices.distinct.values()), _indices(chain.matrices)
     transposed = [matrix.transposed() for matrix in matrices]
-    scores = _arrivals(initial, *ticks.matrices(matrices), at, evidence)
-    scores += _arrivals(final, *ticks.matrices(transposed), at[::-1], evidence[:, ::-1])[::-1]
+    scores = arrivals(initial, *ticks.matrices(matrices), at, evidence)
+    scores += arrivals(final, *ticks.matrices(transposed), at[::-1], evidence[:, ::-1])[::-1]
     scores += evidence.T
     return scores
-
-
-def _arrivals(
-    initial: Scores,
-    sources: NDArray[np.intp],
-    edges: Scores,
-    at: NDArray[np.intp],
-    evidence: Scores,
-) -> Scores:
-    """[step, state]: the max-plus recurrence before each step's evidence.
-
-    With few states a NumPy call costs more than its arithmetic, so the steps are cut into
-    stretches that advance side by side: first from every start state, to learn each stretch's
-    effect, and then from their true starts.
-    """
-    width, length = evidence.shape
-    lanes = min(isqrt(4 * length), 2**16 // (width * sources.size) + 1)
-    if width * sources.size > _PARALLEL_WORK:
-        lanes = 1
-    span = -(-length // lanes)
-    padding = span * lanes - length
-    weights = np.pad(evidence, ((0, 0), (0, padding))).reshape(width, lanes, span)
-    weights = np.ascontiguousarray(weights.transpose(2, 0, 1))
-    which = np.pad(at, (0, padding + 1)).reshape(lanes, span).T
-    varying = edges.shape[2] > 1
-
-    def advance(columns: Scores, step: int) -> Scores:
-        """[state, start, lane] -> the same, one step on."""
-        candidates = (columns + weights[step][:, None])[sources]
-        candidates += (edges[:, :, which[step]] if varying else edges)[:, :, None]
-        return candidates.max(axis=0, initial=IMPOSSIBLE)  # type: ignore[no-any-return]
-
-    starts = np.empty((width, 1, lanes), np.int64)
-    starts[:, 0, 0] = initial
-    if lanes > 1:
-        effects = np.where(np.eye(width, dtype=bool), 0, IMPOSSIBLE)[:, :, None]
-        for step in range(span):
-            effects = advance(effects, step)
-        for lane in range(1, lanes):
-            through = effects[:, :, lane - 1] + starts[:, 0, lane - 1]
-            starts[:, 0, lane] = through.max(axis=1, initial=IMPOSSIBLE)
-    table = np.empty((span, width, 1, lanes), np.int64)
-    for step in tracked(range(span), span, "finding best paths"):
-        table[step] = starts
-        starts = advance(starts, step)
-    return table.transpose(3, 0, 1, 2).reshape(-1, width)[:length]

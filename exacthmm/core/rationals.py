@@ -5,11 +5,13 @@ import numbers
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from flint import fmpq, fmpz
 
 Integer = Any  # int or fmpz; they mix freely
+_DENOMINATOR = itemgetter(1)
 SMALL_BITS = 1024  # up to here Python's own integers are as fast as FLINT's
 
 
@@ -46,32 +48,33 @@ def power_product(powers: Collection[tuple[Any, int]]) -> Any:
     """The product of base ** count."""
     if sum([count for _, count in powers]) <= 64:
         return math.prod([base**count for base, count in powers])
-    return product((fmpz(base) if type(base) is int else base) ** count for base, count in powers)
+    # 0 and 1 stand in every arithmetic, and FLINT's would not mix with all of them.
+    return product((fmpz(b) if type(b) is int and b > 1 else b) ** count for b, count in powers)
 
 
 def fraction_over_powers(numerator: Integer, powers: Mapping[int, int]) -> Fraction:
     """numerator / product of base ** count, in lowest terms.
 
     The common factor is nearly always small, so it is sought in a small part of the denominator
-    first: once doubling every exponent finds nothing new, nothing more is there.
+    first: once raising every exponent finds nothing new, nothing more is there.
     """
     denominator = power_product(powers.items())
     if not numerator or denominator.bit_length() <= 8 * SMALL_BITS:
         return fraction(numerator, denominator)
     numerator, common, cap = fmpz(numerator), None, 16
-    while cap <= 1024:
+    while 2 * cap <= max(64, *powers.values()):
         part = power_product([(base, min(count, cap)) for base, count in powers.items()])
         previous, common = common, numerator.gcd(part)
         if common == previous or part == denominator:
             return _from_lowest_terms(numerator // common, denominator // common)
-        cap *= 2
+        cap *= 4
     return fraction(numerator, denominator)
 
 
 def over_common_denominator(values: Sequence[Fraction]) -> tuple[list[int], int]:
     """Integers, and the one denominator that turns them back into `values`."""
     ratios = [value.as_integer_ratio() for value in values]
-    common = math.lcm(*{denominator for _, denominator in ratios})
+    common = math.lcm(*set(map(_DENOMINATOR, ratios)))
     return [numerator * (common // denominator) for numerator, denominator in ratios], common
 
 

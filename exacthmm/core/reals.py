@@ -69,13 +69,14 @@ def compare(value: Real, bound: Fraction, scale: Scale = "linear") -> int:
     Raises TooLargeError only where the two agree to hundreds of digits, and the exact value that
     would settle it is out of reach.
     """
+    if scale == "linear" and isinstance(value, int | Fraction):
+        excess = value.numerator * bound.denominator - bound.numerator * value.denominator
+        return (excess > 0) - (excess < 0)
     if scale != "linear" and is_zero(value):
         return -1
     for precision in precisions():
         if isinstance(value, Enclosed) and precision > TIGHT_PRECISION:
-            value = _exact_to_decide(value)
-        if isinstance(value, Fraction | int) and scale == "linear":
-            return (value > bound) - (value < bound)
+            return compare(_exact_to_decide(value), bound, scale)
         with ctx.workprec(precision):
             gap = on_scale(ball_of(value), scale) - rational_ball(bound)
         if gap.is_zero() or gap > 0 or gap < 0:

@@ -80,8 +80,30 @@ class Rounding:
             units = self._nearest(value, places)
         return _decimal(units // 10, places - 1) if abs(units) == high else _decimal(units, places)
 
-    def of_balls(self) -> Callable[[arb], Decimal | None]:
-        """A quick rounder for many balls at the working precision; it gives None if in doubt."""
+    def of_rows(self) -> Callable[[list[Any]], list[Decimal | None]]:
+        """A quick rounder for rows of balls at the working precision; it gives None if in doubt."""
+        rounded = self._of_ball()
+        if self.scale != "linear" or self.places is not None:
+            return lambda row: list(map(rounded, row))
+        # Most values are near 1. If a ball fixes more of their digits than are wanted, and has a
+        # radius so that more follow, then rounding those digits half up is rounding the value.
+        digits = self.digits or DEFAULT_DIGITS
+        places, enough = digits + 8, 10**digits
+        shift = arb(10) ** places * arb(1, arb(2) ** -ctx.prec)
+        scaleb = decimal.Context(digits, decimal.ROUND_HALF_UP, _WIDE.Emin, _WIDE.Emax).scaleb
+        unshift = Decimal(-places)
+
+        def of_row(row: list[Any]) -> list[Decimal | None]:
+            return [
+                scaleb(units, unshift)
+                if (units := int((ball * shift).floor().unique_fmpz() or 0)) >= enough
+                else rounded(ball)
+                for ball in row
+            ]
+
+        return of_row
+
+    def _of_ball(self) -> Callable[[arb], Decimal | None]:
         scale, fixed = self.scale, self.places
         digits = self.digits or DEFAULT_DIGITS
         low, high = 10 ** (digits - 1), 10**digits

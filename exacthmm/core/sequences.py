@@ -1,15 +1,14 @@
 """Independent sequences under one model: their joint likelihood, and learning from them."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Unpack
 
 from exacthmm import limits
-from exacthmm.core import rationals, sums
+from exacthmm.core import sums
 from exacthmm.core.arithmetic import INTEGERS, Arithmetic, Value
-from exacthmm.core.chain import Chain, Weight
+from exacthmm.core.chain import Chain, in_series
 from exacthmm.core.computation import Computation, Form
 from exacthmm.core.labels import as_list
 from exacthmm.core.learning import Learner, Parameters, Training
@@ -148,12 +147,7 @@ def _one_row(
 
 
 def _product_of_totals(arithmetic: Arithmetic, chains: Sequence[Chain]) -> Value:
-    totals = []
-    denominators: Counter[Weight] = Counter()
-    for chain in tracked(map(arithmetic.lift, chains), len(chains), "summing over paths"):
-        totals.append((sums.total(arithmetic, chain), 1))
-        denominators.update(chain.denominators())
-    return arithmetic.divide_by_powers(rationals.power_product(totals), denominators)
+    return sums.likelihood(arithmetic, arithmetic.lift(in_series(chains)))
 
 
 def _in_form(parameters: Parameters, form: Form) -> Parameters:

@@ -5,21 +5,27 @@ each step in `steps` (from 0), and reach the first of them without building the 
 """
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import islice
-from math import prod
 
 from exacthmm.core import products, rationals, recurrence
-from exacthmm.core.arithmetic import Arithmetic, Value
+from exacthmm.core.arithmetic import INTEGERS, Arithmetic, Value
 from exacthmm.core.chain import Chain, Matrix, Vector, Weight
 from exacthmm.core.recurrence import Column, weigh
 from exacthmm.core.semirings import SUM_PRODUCT, Semiring
 
 Rows = Iterator[list[Value]]
+_MEET_IN_THE_MIDDLE = 10_000  # steps; from here, halving the integers pays for a second start
 
 
 def total(arithmetic: Arithmetic, chain: Chain) -> Weight:
     """The sum over all paths, before dividing by the chain's denominators."""
-    return sum(weigh(SUM_PRODUCT, products.last_column(arithmetic, chain), chain.final.values))
+    onward: Column = chain.final.values
+    if arithmetic is INTEGERS and chain.length > _MEET_IN_THE_MIDDLE:
+        half = chain.length // 2
+        onward = next(_from_the_end(arithmetic, chain, range(half - 1, half), in_proportion=False))
+        chain = chain.prefix(half)
+    return sum(weigh(SUM_PRODUCT, products.last_column(arithmetic, chain), onward))
 
 
 def likelihood(arithmetic: Arithmetic, chain: Chain) -> Value:
@@ -29,27 +35,25 @@ def likelihood(arithmetic: Arithmetic, chain: Chain) -> Value:
 
 def prefix_likelihoods(arithmetic: Arithmetic, chain: Chain, steps: range) -> Rows:
     """P(y1..t), as a row of one."""
-    columns = ([sum(column)] for _, column in _columns(arithmetic, chain, steps))
+    columns = ([sum(column)] for column in _columns(arithmetic, chain, steps))
     return unscaled(arithmetic, chain, steps, columns)
 
 
 def forward(arithmetic: Arithmetic, chain: Chain, steps: range) -> Rows:
     """P(y1..t, zt)."""
-    columns = (column for _, column in _columns(arithmetic, chain, steps))
-    return unscaled(arithmetic, chain, steps, columns)
+    return unscaled(arithmetic, chain, steps, _columns(arithmetic, chain, steps))
 
 
 def backward(arithmetic: Arithmetic, chain: Chain, steps: range) -> Rows:
     """P(yt+1..T | zt), end weights included."""
     mirror, mirrored = chain.reversed(), _mirrored(chain, steps)
-    columns = (arriving for arriving, _ in _columns(arithmetic, mirror, mirrored))
+    columns = _columns(arithmetic, mirror, mirrored, with_evidence=False)
     return reversed(list(unscaled(arithmetic, mirror, mirrored, columns, with_evidence=False)))
 
 
 def filtered(arithmetic: Arithmetic, chain: Chain, steps: range) -> Rows:
     """P(zt | y1..t)."""
-    columns = _columns(arithmetic, chain, steps, in_proportion=True)
-    return normalized(arithmetic, chain, (column for _, column in columns))
+    return normalized(arithmetic, chain, _columns(arithmetic, chain, steps, in_proportion=True))
 
 
 def predicted(arithmetic: Arithmetic, chain: Chain, steps: range) -> Rows:
@@ -69,24 +73,23 @@ def scale_factors(arithmetic: Arithmetic, chain: Chain, steps: range) -> Rows:
 
 def normalized_backward(arithmetic: Arithmetic, chain: Chain, steps: range) -> Rows:
     """The backward column over its sum."""
-    return normalized(arithmetic, chain, (a for a, _ in _from_the_end(arithmetic, chain, steps)))
+    return normalized(arithmetic, chain, _from_the_end(arithmetic, chain, steps))
 
 
 def smoothed(arithmetic: Arithmetic, chain: Chain, steps: range) -> Rows:
     """P(zt | y)."""
     behind = _columns(arithmetic, chain, steps, in_proportion=True)
     ahead = _from_the_end(arithmetic, chain, steps)
-    joint = (weigh(SUM_PRODUCT, b[1], a[0]) for b, a in zip(behind, ahead, strict=True))
-    return normalized(arithmetic, chain, joint)
+    return normalized(arithmetic, chain, map(partial(weigh, SUM_PRODUCT), behind, ahead))
 
 
 def pairwise(arithmetic: Arithmetic, chain: Chain, steps: range) -> Rows:
     """P(zt, zt+1 | y), each matrix flattened row by row."""
     behind = _columns(arithmetic, chain, steps, in_proportion=True)
-    ahead = _from_the_end(arithmetic, chain, range(steps.start + 1, steps.stop + 1))
+    ahead = _from_the_end(arithmetic, chain, range(steps.start + 1, steps.stop + 1), True)
     joint = (
-        edge_masses(b[1], chain.matrices[step], a[1])
-        for step, b, a in zip(steps, behind, ahead, strict=True)
+        edge_masses(before, chain.matrices[step], after)
+        for step, before, after in zip(steps, behind, ahead, strict=True)
     )
     return normalized(arithmetic, chain, joint)
 
@@ -112,10 +115,9 @@ def edge_masses(before: Column, matrix: Matrix, after: Column) -> Column:
 def normalized(arithmetic: Arithmetic, chain: Chain, columns: Iterable[Column]) -> Rows:
     """Each column over its sum. Raises ZeroEvidenceError at a column of zeros."""
     for column in columns:
-        whole = sum(column)
-        if whole == 0:
+        if (shares := arithmetic.shares(column)) is None:
             raise recurrence.zero_evidence(chain)
-        yield arithmetic.shares(column, whole)
+        yield shares
 
 
 def unscaled(
@@ -145,17 +147,18 @@ def resumed(semiring: Semiring[Weight], chain: Chain, steps: range, before: Colu
 
 
 def _columns(
-    arithmetic: Arithmetic, chain: Chain, steps: range, in_proportion: bool = False
-) -> Iterator[tuple[Column, Column]]:
+    arithmetic: Arithmetic,
+    chain: Chain,
+    steps: range,
+    with_evidence: bool = True,
+    in_proportion: bool = False,
+) -> Iterator[Column]:
     """The recurrence's columns at `steps`; with `in_proportion`, each only up to a factor."""
     if steps.start and steps:
         before = products.last_column(arithmetic, chain.prefix(steps.start))
         before = arithmetic.simplify(before) if in_proportion else before
         chain = resumed(SUM_PRODUCT, chain, steps, before)
-    if chain.length <= products.SHORT:
-        return islice(recurrence.sweep(SUM_PRODUCT, chain), len(steps))
-    chain = products.on_flint(arithmetic, chain)
-    return islice(recurrence.sweep(SUM_PRODUCT, chain, products.propagator(arithmetic)), len(steps))
+    return islice(products.columns(arithmetic, chain, with_evidence), len(steps))
 
 
 def _mirrored(chain: Chain, steps: range) -> range:
@@ -163,11 +166,16 @@ def _mirrored(chain: Chain, steps: range) -> range:
 
 
 def _from_the_end(
-    arithmetic: Arithmetic, chain: Chain, steps: range
-) -> Iterator[tuple[Column, Column]]:
-    """Backward columns in step order, before and after their evidence, each up to a factor."""
-    mirror = chain.reversed()
-    return reversed(list(_columns(arithmetic, mirror, _mirrored(chain, steps), in_proportion=True)))
+    arithmetic: Arithmetic,
+    chain: Chain,
+    steps: range,
+    with_evidence: bool = False,
+    in_proportion: bool = True,
+) -> Iterator[Column]:
+    """Backward columns in step order, each let go once it is used."""
+    mirrored = _mirrored(chain, steps)
+    stack = list(_columns(arithmetic, chain.reversed(), mirrored, with_evidence, in_proportion))
+    return (stack.pop() for _ in steps)
 
 
 def _given_the_past(
@@ -176,14 +184,15 @@ def _given_the_past(
     """The forward column, before or after its evidence, over the sum of the column before it."""
     padded = range(max(steps.start - 1, 0), steps.stop)
     past = chain.initial.denominator
-    for step, (arriving, column) in zip(padded, _columns(arithmetic, chain, padded), strict=True):
+    for step, arriving in zip(padded, _columns(arithmetic, chain, padded, False), strict=True):
+        evidence = chain.evidence[step]
+        column = weigh(SUM_PRODUCT, arriving, evidence.values)
         if step in steps:
             if past == 0:
                 raise recurrence.zero_evidence(chain)
-            parts: list[Matrix | Vector] = [chain.matrices[step - 1]] if step else []
-            parts += [chain.evidence[step]] if with_evidence else []
-            denominator = past * prod(part.denominator for part in parts)
-            yield [
-                arithmetic.divide(v, denominator) for v in (column if with_evidence else arriving)
-            ]
+            past = past * chain.matrices[step - 1].denominator if step else past
+            values, whole = (
+                (column, past * evidence.denominator) if with_evidence else (arriving, past)
+            )
+            yield [arithmetic.divide(value, whole) for value in values]
         past = sum(column)

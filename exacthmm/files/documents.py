@@ -189,6 +189,8 @@ def _with_even_blocks(text: str) -> str:
 
 
 def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> InputError:
+    if "nesting" in (error.problem or ""):  # LibYAML looks ahead, and has a limit of its own
+        limits.require(limits.NESTING + 1, limits.NESTING, "the depth of nesting")
     lines = text.split("\n")
     mark = error.problem_mark
     if error.context_mark and (
@@ -199,6 +201,8 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> InputError:
     line = lines[number - 1]
     if "\t" in line[: len(line) - len(line.lstrip())] and "flow" not in (error.context or ""):
         cure = "indent with spaces, not tabs"
+    elif line.lstrip().startswith("```"):
+        cure = "remove the Markdown fence around it"
     elif "flow" in (error.context or ""):
         cure = "close every bracket, put commas between entries, and quote text with { } [ ] or :"
     else:

@@ -39,7 +39,8 @@ class Example:
     @property
     def notes(self) -> list[str]:
         """How the file was read, where a reader might have expected otherwise."""
-        notes = list(self.model.notes if self.model else ())
-        if self.scale != "linear":
-            notes.append(f"the parameters are logarithms ({self.scale}), taken literally")
-        return notes
+        rows = list(self.model.notes if self.model else ())
+        if len(rows) > 3:
+            rows = [f"{rows[0]}, as are {len(rows) - 1} more such rows"]
+        logarithms = f"the parameters are logarithms ({self.scale}), taken literally"
+        return rows if self.scale == "linear" else [logarithms, *rows]

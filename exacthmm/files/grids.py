@@ -28,7 +28,7 @@ _CAPTION = re.compile(
 )
 _LATEX_LAYOUT = re.compile(
     r"(?<![\\\d])(?<!\d )%.*|\\begin\{(?:tabular|array)\}(?:\[\w\])?\{(?:[^{}]|\{[^{}]*\})*\}"
-    r"|\\(?:begin|end)\{\w+\*?\}(?:\[[\w!]+\])?|\\(?:caption|label)\{.*\}|\\[\[\]]|\$\$"
+    r"|\\(?:begin|end)\{\w+\*?\}(?:\[[\w!]+\])?|\\(?:caption|label)\{.*\}|(?<!\\)\\[\[\]]|\$\$"
     r"|\\(?:hline|toprule|midrule|bottomrule|centering|small|left[(\[]|right[)\]])"
     r"|\\c(?:line|midrule)(?:\(\w+\))?\{[^{}]*\}"
 )

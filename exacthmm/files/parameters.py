@@ -30,7 +30,8 @@ def entry_reader(texts: Sequence[str], parameters: Sequence[str]) -> Callable[[s
     decimal_comma = any(map(has_clear_decimal_comma, texts))
 
     def read(text: str) -> Any:
-        if parameters and not is_number(text):
+        # With a parameter d, `2d-1` is a formula and not Fortran's way to write 0.2.
+        if parameters and (not is_number(text) or {"d", "D"} & {*text} & {*parameters}):
             from exacthmm.files.formulas import parse_formula  # sympy is slow to import
 
             return parse_formula(text, parameters)

@@ -99,5 +99,7 @@ def _completed(claim: Claim, answers: dict[Statement, str]) -> Table:
         texts = {blank.cell: text for blank, text in answers.items()}
         header, *rows = [[texts.get(cell, cell.text) for cell in row] for row in claim.grid]
         return Table(header, rows, title)
+    if not claim.quantity.axes and len(answers) == 1:
+        return Table([claim.quantity.name], [list(answers.values())], title)
     rows = [[", ".join(qualifiers(blank.query)), text] for blank, text in answers.items()]
     return Table(["cell", claim.quantity.name], rows, title)

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
+from fractions import Fraction
 from itertools import groupby, islice
 from typing import Any
 
 from exacthmm.core.labels import Label
 from exacthmm.core.problem import Problem, Query
-from exacthmm.core.rationals import exact_text
+from exacthmm.core.rationals import decimal_places, exact_text
+from exacthmm.core.rounding import Rounding
 from exacthmm.core.run import Run
 from exacthmm.core.trellis import Trellis
 from exacthmm.files.writing import decimal_text, number_text
@@ -161,3 +163,10 @@ def _grid(
         return [*titles, name], [[*map(str, names), text] for names, text in cells]
     rows = [[*map(str, key), *(text for _, text in line)] for key, line in lines]
     return [*titles[:-1], *map(str, across.pop())], rows
+
+
+def as_decimal(value: Fraction) -> str:
+    """`= 0.108` or `≈ 0.515206`, to stand after a fraction."""
+    if decimal_places(value, 12) is not None:
+        return f"= {number_text(value)}"
+    return f"≈ {decimal_text(Rounding(digits=6)(value))}"

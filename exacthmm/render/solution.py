@@ -9,15 +9,15 @@ from typing import Any
 
 from exacthmm.core.computation import Form
 from exacthmm.core.problem import Query
-from exacthmm.core.rationals import decimal_places
 from exacthmm.core.reals import Scale
 from exacthmm.core.rounding import Rounding
 from exacthmm.errors import InputError, ZeroEvidenceError, unknown
 from exacthmm.files.example import Example
-from exacthmm.files.writing import decimal_text, number_text, plain
+from exacthmm.files.writing import plain
 from exacthmm.quantities import QUANTITIES, Quantity
-from exacthmm.render.ledgers import LISTED_PATHS, ledger, numeral, path_text
-from exacthmm.render.tables import Table
+from exacthmm.render.escaping import visible
+from exacthmm.render.ledgers import LISTED_PATHS, as_decimal, ledger, numeral, path_text
+from exacthmm.render.tables import Table, render_table
 from exacthmm.render.working import natural_scale
 from exacthmm.verify.by_hand import Sheet
 
@@ -69,6 +69,15 @@ class Solution:
             self.data[name] = None
             self._note(str(error))
 
+    def text(self, format: str) -> str:
+        """The tables in one of their formats. In plain text a single value takes one line."""
+        return "\n\n".join(
+            f"{table.caption}\n  {visible('  '.join(table.rows[0]))}"
+            if format == "text" and table.header[0] in QUANTITIES and len(table.rows) == 1
+            else render_table(table, format)
+            for table in self.tables
+        )
+
     def scale_of(self, quantity: Quantity, query: Query) -> Scale:
         natural = "linear" if query.normalized else natural_scale(self.example.problem, quantity)
         return self.style.scale or natural
@@ -106,7 +115,7 @@ class Solution:
         )
         if isinstance(table, Fraction) and not self.style.decimals and table.denominator > 1:
             laid = replace(
-                laid, header=[*laid.header, "decimal"], rows=[[*laid.rows[0], _decimal(table)]]
+                laid, header=[*laid.header, "decimal"], rows=[[*laid.rows[0], as_decimal(table)]]
             )
         self.tables.append(laid)
         picked = (
@@ -189,9 +198,3 @@ def _usual(solution: Solution) -> Iterator[str]:
         yield from (name for name, quantity in QUANTITIES.items() if quantity.needs == ("path",))
     if len(run) <= _FEW_PATHS and prod(map(len, run.labels)) <= _FEW_PATHS:
         yield EVERY_PATH
-
-
-def _decimal(value: Fraction) -> str:
-    if decimal_places(value, 12) is not None:
-        return number_text(value)
-    return f"≈ {decimal_text(Rounding(digits=6)(value))}"

@@ -12,6 +12,7 @@ from exacthmm.errors import InputError
 from exacthmm.files.claims import VERDICTS
 from exacthmm.files.writing import decimal_text, number_text
 from exacthmm.render.escaping import visible
+from exacthmm.render.ledgers import as_decimal
 from exacthmm.render.tables import Table, render_table
 from exacthmm.verify import Report, Result
 
@@ -138,7 +139,13 @@ def _exact(result: Result, verbose: bool) -> str | None:
         return None
     if not verbose and len(exact) > _WIDEST:
         return f"{exact[:30]}... ({len(exact):,} characters; -v prints it)"
-    return exact if result.claim.scale == "linear" else f"{result.claim.scale} of {exact}"
+    if result.claim.scale != "linear":
+        return f"{result.claim.scale} of {exact}"
+    return (
+        f"{exact} {as_decimal(result.true)}"
+        if isinstance(result.true, Fraction) and "/" in exact
+        else exact
+    )
 
 
 def _beside(run: Trellis, printed: Any, best: Any) -> Table:

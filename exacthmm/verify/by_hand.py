@@ -29,7 +29,7 @@ class Sheet:
     """A worksheet. A value that is not printed on it is worked out and rounded when needed.
 
     `rounding` says how each quantity is rounded. `used` holds the sources of the printed values
-    that the latest result was worked from.
+    that the latest result was worked from. It works out at most `budget` unprinted values.
     """
 
     def __init__(
@@ -38,11 +38,14 @@ class Sheet:
         sequence: int | None,
         rounding: Callable[[Quantity, Query], Rounding],
         printed: Lookup = lambda name, query: None,
+        budget: int = 1_000_000,
     ) -> None:
         self.problem = problem
         self.sequence = sequence
         self.rounding = rounding
         self.printed = printed
+        self.budget = budget
+        self._unprinted = 0
         self.used: set[Any] = set()
         self._worked: dict[tuple[Recipe, Query], tuple[Any, set[Any]]] = {}
         self._depth = 0
@@ -79,6 +82,8 @@ class Sheet:
         if (found := self.printed(name, query)) is not None:
             self.used.add(found[1])
             return found[0]
+        self._unprinted += 1
+        limits.require(self._unprinted, self.budget, "the number of values to work by hand")
         quantity = QUANTITIES[name]
         if recipes := _recipes(name, query):
             value = quantity.pick(self._by(recipes[0], query), self.problem, query)

@@ -15,7 +15,7 @@ from exacthmm.core.rounding import Rounding
 from exacthmm.errors import ExactHMMError
 from exacthmm.quantities import Quantity
 from exacthmm.verify.by_hand import Sheet
-from exacthmm.verify.digits import Reading, agreement
+from exacthmm.verify.digits import Reading, agreement, is_within
 from exacthmm.verify.results import Result
 
 _UNROUNDED = Rounding(digits=40)
@@ -60,6 +60,25 @@ class Carrier:
                 return found | explained
         return explained
 
+    def trace(self, results: Sequence[Result]) -> None:
+        """Link to its origin each wrong value that is close to what earlier wrong ones give.
+
+        People often work on from more digits than they write down, so this allows two units.
+        """
+        unlinked = [r for r in results if r.verdict == "wrong" and r.places and not r.follows]
+        if not unlinked or not _is_workable(unlinked[0]):
+            return
+        sheet = self._sheet(unlinked[0], _UNROUNDED)
+        backwards = unlinked[0].statement.quantity.name.endswith("backward")
+        for result in sorted(unlinked, key=lambda r: r.statement.query.t or 0, reverse=backwards):
+            reading = reading_of(result)
+            if is_within(result.true, reading, 10 * reading.unit):
+                continue  # too near the truth to tell
+            for value in sheet.results(result.statement.quantity, result.statement.query):
+                origins = [r.follows or r for r in sheet.used - {result} if r.verdict == "wrong"]
+                if origins and is_within(Fraction(0) + value, reading, 2 * reading.unit):
+                    result.follows = min(origins, key=lambda origin: origin.line)
+
     def printed(self, line: int, name: str, query: Query) -> tuple[Any, Result] | None:
         """The printed value of a cell: from the claim on `line`, or else the nearest above."""
         candidates = self.by_cell.get(_key(name, query))
@@ -87,8 +106,10 @@ class Carrier:
             return replace(rounding, scale=scale if same else joint_scale)
 
         sequence = asking.statement.query.sequence
+        by_hand = len(example.problem.run(sequence)) <= _LONGEST_UNPRINTED
+        budget = 50_000 if by_hand else 200
         return Sheet(
-            example.problem, sequence, rounding_of, partial(self.printed, asking.claim.line)
+            example.problem, sequence, rounding_of, partial(self.printed, asking.claim.line), budget
         )
 
 

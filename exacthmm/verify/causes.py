@@ -31,6 +31,7 @@ class _Attempt:
     def __init__(self, mistake: Mistake, variant: Variant, first: Result) -> None:
         self.mistake = mistake
         self.answer: Answer | None = None
+        self.applies = True  # as far as is known
         problem = first.example.problem
         self.tables = Tables(problem, partial(self._table, variant, problem, first))
 
@@ -41,10 +42,13 @@ class _Attempt:
             variant, Question(problem, quantity, query, first.claim.scale, Form(lazy=True))
         )
         self.answer = answer or self.answer
+        self.applies = self.answer is not None or query.t is not None
         return answer and answer.table
 
     def value(self, result: Result) -> Any:
         """What this mistake gives for the cell, on the linear scale; None if nothing."""
+        if not self.applies:
+            return None
         value = self.tables.cell(result.statement.quantity, result.statement.query)
         if value is None or value is NAN or isinstance(value, ZeroEvidenceError):
             return None

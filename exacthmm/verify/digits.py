@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from statistics import median_low
 from typing import NamedTuple
 
@@ -16,6 +16,11 @@ UNIT_ROUNDOFF = Fraction(1, 2**53)
 _BARE_PLACES = 2  # a lone `0` or `1` would otherwise cover every probability on its side of 1/2
 
 
+@lru_cache(maxsize=64)
+def _unit(places: int) -> Fraction:
+    return Fraction(10) ** -places
+
+
 class Reading(NamedTuple):
     """A printed value on its scale, and the decimal places that it is held to."""
 
@@ -25,7 +30,7 @@ class Reading(NamedTuple):
 
     @property
     def unit(self) -> Fraction:
-        return Fraction(0) if self.places is None else Fraction(10) ** -self.places
+        return Fraction(0) if self.places is None else _unit(self.places)
 
 
 def agreement(true: Real, reading: Reading, factor: Fraction = Fraction(1)) -> str | None:
@@ -36,6 +41,8 @@ def agreement(true: Real, reading: Reading, factor: Fraction = Fraction(1)) -> s
     unit = reading.unit
 
     def side(bound: Fraction) -> int:
+        if factor == 1:
+            return compare(true, bound, scale)
         return compare(true, bound / factor, scale) * (1 if factor > 0 else -1)
 
     try:
@@ -71,7 +78,13 @@ def is_noise(true: Real, reading: Reading, error: Fraction, is_posterior: bool) 
         slack = error if is_zero(true) or places >= 15 else error * abs(printed)
     else:
         slack = error * abs(printed)
-    slack += reading.unit / 2
+    return is_within(true, reading, slack + reading.unit / 2)
+
+
+def is_within(true: Real, reading: Reading, slack: Fraction) -> bool:
+    printed, _, scale = reading
+    if printed is None:
+        return False
     return compare(true, printed - slack, scale) >= 0 >= compare(true, printed + slack, scale)
 
 

@@ -108,6 +108,8 @@ class _Judge:
                     result in inputs and not by_machine and not inputs[result] & origins.keys()
                 )
                 result.verdict = "carried" if carried else "noise"
+        for of_claim in by_claim:
+            carrier.trace(of_claim)
 
     def _is_noise(self, result: Result) -> bool:
         if not isinstance(result.statement.value, Printed) or not _is_real(result):

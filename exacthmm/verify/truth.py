@@ -35,8 +35,9 @@ class Tables:
         asked.add(query.t)
         if query.t in steps and (len(steps) <= _SHORT or len(asked) > _STEPS_ASKED_ALONE):
             table = self._table(quantity, whole)
-            if isinstance(table, list) and query.t - steps.start < len(table):
-                return table[query.t - steps.start]
+            if not isinstance(table, ZeroEvidenceError):  # or else an early step may still exist
+                index = query.t - steps.start
+                return table[index] if table is not None and index < len(table) else None
         return self._table(quantity, query)
 
     def _table(self, quantity: Quantity, query: Query) -> Any:

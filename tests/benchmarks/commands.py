@@ -1,0 +1,84 @@
+"""The command line, in wall-clock time, against `python -c "import sympy"`."""
+
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from exacthmm.core.problem import Problem
+from exacthmm.files.writing import example_document, example_text
+from tests.benchmarks.engine import case
+from tests.benchmarks.timing import duration, ratio, show, timed
+from tests.examples import FIXTURES
+
+
+def seconds(*arguments, statuses=(0,)):
+    def job():
+        done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True)
+        assert done.returncode in statuses, done.stderr
+
+    return timed(job, budget=1.5, clock=time.perf_counter).seconds
+
+
+def write(path, run, claims):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(example_text(example_document(Problem.of(run), claims)))
+    return path
+
+
+def homework(folder, count, seed):
+    """A third of the students take the largest term where they should add."""
+    run, rng = case(seed, 4, 3, 3).run(), random.Random(seed)
+    for student in range(count):
+        table = run.viterbi if rng.random() < 1 / 3 else run.forward
+        claims = [{"forward": table(places=5)}, {"best_path": run.best_path()}]
+        write(folder / f"student{student}.yaml", run, claims)
+    return folder
+
+
+def long_table(folder, length, seed):
+    run = case(seed, length).run()
+    return write(folder / f"table{length}.yaml", run, [{"smoothed": run.smoothed(places=6)}])
+
+
+def long_sequence(folder, length, seed):
+    run = case(seed, length).run()
+    claim = {"likelihood": run.likelihood(digits=12, scale="ln"), "scale": "ln"}
+    return write(folder / f"sequence{length}.yaml", run, [claim])
+
+
+def commands(seed):
+    small = FIXTURES / "founding/1-ledgers.yaml"
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        jobs = {
+            "`verify`, one small file": ["verify", small],
+            "`solve`, one small file": ["solve", small],
+        }
+        for count in (200, 2_000):
+            jobs[f"`verify`, {count:,} homework files"] = [
+                "verify",
+                homework(folder / str(count), count, seed),
+            ]
+        for length in (1_000, 10_000):
+            jobs[f"`verify`, a table of {4 * length:,} posteriors"] = [
+                "verify",
+                long_table(folder, length, seed),
+            ]
+        for length in (100_000, 1_000_000):
+            jobs[f"`verify`, a log-likelihood, T={length:,}"] = [
+                "verify",
+                long_sequence(folder, length, seed),
+            ]
+        baseline = seconds("-c", "import sympy")
+        times = {
+            job: seconds("-m", "exacthmm", *words, statuses=(0, 1)) for job, words in jobs.items()
+        }
+    rows = [[job, duration(spent), ratio(spent / baseline)] for job, spent in times.items()]
+    show(
+        f"Commands; importing sympy takes {duration(baseline)}",
+        ["job", "time", "multiple of that"],
+        rows,
+    )

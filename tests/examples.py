@@ -1,0 +1,57 @@
+"""Builds example files around founding example 1, and runs the command line in process."""
+
+import json
+import textwrap
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from exacthmm.cli import main
+from exacthmm.files.examples import parse
+from exacthmm.verify import verify_example
+
+ROOT = Path(__file__).parent.parent
+FIXTURES = ROOT / "fixtures"
+MODEL = """\
+states: [A, B]
+symbols: [x, y]
+initial: [0.5, 0.5]
+transition: [[0.8, 0.2], [0.3, 0.7]]
+emission: [[0.6, 0.4], [0.2, 0.8]]
+observations: x y x
+"""
+
+
+def with_claims(*claims, model=MODEL):
+    return model + "claims:\n" + "".join(f"  - {claim}\n" for claim in claims)
+
+
+def pasted(name, table, **qualifiers):
+    """A claim whose table starts on the line after it."""
+    rest = "".join(f"\n    {key}: {value}" for key, value in qualifiers.items())
+    return f"{name}: |\n" + textwrap.indent(table.strip("\n"), "      ") + rest
+
+
+def results_of(*claims, model=MODEL, strict=False):
+    return verify_example(parse(with_claims(*claims, model=model)), strict).results
+
+
+def verdicts_of(*claims, model=MODEL):
+    return [result.verdict for result in results_of(*claims, model=model)]
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+def run(capsys, *arguments):
+    with pytest.raises(SystemExit) as stop:
+        main([str(argument) for argument in arguments])
+    return Outcome(stop.value.code, *capsys.readouterr())
