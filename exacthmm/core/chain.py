@@ -7,12 +7,19 @@ apart from transitions lets a large alphabet share one sparse matrix.
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
 from typing import Any, Generic, NamedTuple, TypeVar
 
 Weight = Any  # an element of whichever semiring or arithmetic is in use
 Path = Sequence[int]  # a vertex of each layer, by position
+ZERO, ONE = Fraction(0), Fraction(1)
 Item = TypeVar("Item")
 Other = TypeVar("Other")
+
+
+def is_absent(weight: Weight) -> bool:
+    """Whether a weight is exactly 0. Use this and not `!=`, which a ball may leave undecided."""
+    return bool(weight == 0)
 
 
 class Vector:
@@ -54,7 +61,11 @@ class Matrix:
     def from_rows(cls, rows: Sequence[Sequence[Weight]], denominator: Weight = 1) -> "Matrix":
         """From dense rows (row = from). A weight that equals 0 is no edge."""
         columns = list(zip(*rows, strict=True))
-        sources = [[i for i, weight in enumerate(column) if not weight == 0] for column in columns]  # noqa: SIM201 (a ball can be neither equal nor unequal)
+        # Identity is far quicker than equality, and most entries of a wide model are ZERO itself.
+        sources = [
+            [i for i, weight in enumerate(column) if weight is not ZERO and not is_absent(weight)]
+            for column in columns
+        ]
         weights = [[column[i] for i in kept] for column, kept in zip(columns, sources, strict=True)]
         return cls(len(rows), sources, weights, denominator)
 

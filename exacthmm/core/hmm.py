@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 from exacthmm.core import recurrence, sums
 from exacthmm.core.arithmetic import Arithmetic
-from exacthmm.core.chain import Chain, Matrix, Pooled, Vector, Weight
+from exacthmm.core.chain import ONE, ZERO, Chain, Matrix, Pooled, Vector, Weight
 from exacthmm.core.computation import Form
 from exacthmm.core.frozen import Frozen
 from exacthmm.core.labels import Label, Labels, require_steps
@@ -17,7 +17,7 @@ from exacthmm.core.run import Run
 from exacthmm.core.semirings import SUM_PRODUCT
 from exacthmm.core.sequences import Sequences
 from exacthmm.core.trellis import Trellis
-from exacthmm.core.weights import ONE, ZERO, Row
+from exacthmm.core.weights import Row
 from exacthmm.errors import InputError
 
 

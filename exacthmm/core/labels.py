@@ -10,7 +10,7 @@ from exacthmm.errors import InputError, quoted, unknown
 
 Label = Any  # any hashable
 Where = tuple[object, ...]
-_SEPARATORS = re.compile(r"\s*(?:[,;→]|-+>)\s*|\s+")
+_SEPARATORS = re.compile(r"\s*+(?:[,;→]|-{1,3}>)\s*|\s+")
 
 
 class Labels:

@@ -6,9 +6,10 @@ from typing import Any
 
 from exacthmm import limits
 from exacthmm.core.arithmetic import arithmetic_for
+from exacthmm.core.chain import ONE, ZERO
 from exacthmm.core.labels import Labels, Where, as_list, describe
 from exacthmm.core.row_sums import rounds_to_one, sum_text, sums_to_one
-from exacthmm.core.weights import ONE, ZERO, Row, WeightReader, entries_of, grid_of
+from exacthmm.core.weights import Row, WeightReader, entries_of, grid_of
 from exacthmm.errors import InputError, quoted, unknown
 
 Entries = Sequence[Any]

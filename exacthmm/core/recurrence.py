@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from exacthmm.core.chain import Chain, Matrix, Weight
+from exacthmm.core.chain import Chain, Matrix, Weight, is_absent
 from exacthmm.core.semirings import REACHABILITY, Semiring
 from exacthmm.errors import ZeroEvidenceError
 
@@ -55,7 +55,7 @@ def total(semiring: Semiring[Any], chain: Chain) -> Weight:
 
 def zero_evidence(chain: Chain) -> ZeroEvidenceError:
     """The error for a chain whose paths all weigh 0, naming the first impossible step."""
-    possible = chain.map(lambda weight: not weight == 0)  # noqa: SIM201 (as in Matrix.from_rows)
+    possible = chain.map(lambda weight: not is_absent(weight))
     for step, (_, column) in enumerate(sweep(REACHABILITY, possible), start=1):
         if not any(column):
             return ZeroEvidenceError(step)

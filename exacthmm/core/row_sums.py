@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from exacthmm.core.chain import Weight
+from exacthmm.core.chain import ZERO, Weight
 from exacthmm.core.irrational import Irrational, power
 from exacthmm.core.printed import Printed, parse_number
 from exacthmm.core.rationals import decimal_places, exact_text, over_common_denominator
@@ -15,7 +15,7 @@ from exacthmm.core.weights import LEFT_OUT, exact_number
 def sums_to_one(row: Sequence[Weight]) -> bool:
     """Exactly; for symbols, identically."""
     try:
-        numerators, denominator = over_common_denominator(row)
+        numerators, denominator = over_common_denominator([w for w in row if w is not ZERO])
     except AttributeError:
         total = sum(row)
         return bool((total.cancel() if hasattr(total, "cancel") else total) == 1)

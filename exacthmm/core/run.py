@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
 from exacthmm.core.arithmetic import arithmetic_for
-from exacthmm.core.chain import Chain, Matrix, Pooled, Vector
+from exacthmm.core.chain import ZERO, Chain, Matrix, Pooled, Vector
 from exacthmm.core.computation import Form
 from exacthmm.core.enumeration import Enumeration
 from exacthmm.core.labels import Label, as_list, require_steps
@@ -14,7 +14,7 @@ from exacthmm.core.lattice import Lattice
 from exacthmm.core.learning import Parameters, Symbols, Training
 from exacthmm.core.model_reader import RowReader
 from exacthmm.core.trellis import Trellis
-from exacthmm.core.weights import ZERO, Row
+from exacthmm.core.weights import Row
 from exacthmm.errors import InputError, unknown
 
 if TYPE_CHECKING:

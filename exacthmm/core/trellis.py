@@ -9,13 +9,13 @@ from typing import Any, Unpack
 from exacthmm import limits
 from exacthmm.core import path_weights, paths, sums, viterbi
 from exacthmm.core.arithmetic import arithmetic_for
-from exacthmm.core.chain import Chain, Matrix, Pooled, Vector
+from exacthmm.core.chain import ONE, Chain, Matrix, Pooled, Vector
 from exacthmm.core.computation import Form
 from exacthmm.core.enumeration import Enumeration
 from exacthmm.core.labels import Label, Labels, as_list, require_steps
 from exacthmm.core.lattice import Lattice
 from exacthmm.core.top_paths import top_paths
-from exacthmm.core.weights import ONE, WeightReader
+from exacthmm.core.weights import WeightReader
 from exacthmm.errors import InputError
 
 NamedPath = tuple[Label, ...]

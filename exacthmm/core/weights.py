@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from exacthmm import limits
-from exacthmm.core.chain import Weight
+from exacthmm.core.chain import ZERO, Weight
 from exacthmm.core.irrational import Irrational, power
 from exacthmm.core.labels import Labels, Where, as_list, describe
 from exacthmm.core.printed import Printed, parse_number
@@ -17,7 +17,6 @@ from exacthmm.core.reals import checked_scale
 from exacthmm.errors import InputError, quoted
 
 Row = tuple[Weight, ...]
-ZERO, ONE = Fraction(0), Fraction(1)
 LEFT_OUT = Printed("0", ZERO)  # an entry that a mapping omits: weight 0 on every scale
 
 
@@ -59,8 +58,6 @@ def exact_number(given: Any) -> Any:
 
 def weight(given: Any, scale: str) -> Weight:
     """The non-negative weight that `given` stands for on `scale`."""
-    if given is LEFT_OUT:
-        return ZERO
     value = exact_number(given)
     if scale != "linear":
         if value is None:
@@ -74,7 +71,7 @@ def weight(given: Any, scale: str) -> Weight:
             f"the weight {quoted(given)} is negative; correct it or, if these are logarithms, "
             "set `scale` to ln, log2 or log10"
         )
-    return value
+    return ZERO if value == 0 else value
 
 
 _remembered_weight = lru_cache(maxsize=4096, typed=True)(weight)
@@ -92,6 +89,9 @@ class WeightReader:
         """The weights of entries that `entries_of` has put in order."""
         scale, row = self.scale, []
         for entry in entries:
+            if entry is LEFT_OUT:
+                row.append(ZERO)
+                continue
             kind = type(entry)
             if kind is Fraction and scale == "linear" and entry.numerator >= 0:
                 row.append(entry)

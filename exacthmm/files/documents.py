@@ -43,7 +43,7 @@ Node = Text | Items | Entries
 # so private-use characters stand in for them while it parses.
 _HIDDEN = {"?": "\ue000", " ": "\ue001", "\t": "\ue002"}
 _RESTORED = str.maketrans({stand_in: character for character, stand_in in _HIDDEN.items()})
-_BLOCK_START = re.compile(r"([ -]*)[^#:]*: +\|[-+]?\s*(#.*)?")
+_BLOCK_START = re.compile(r"([ -]*+)[^#:]*+: ++\|[-+]?\s*+(#.*)?")
 _SURROGATE_PAIR = re.compile(r"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
 
 
