@@ -1,5 +1,6 @@
 """The `exacthmm` command. Each subcommand is one thin module whose `command` function it runs."""
 
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -48,6 +49,8 @@ def _about(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal can show every name
     # Importing only the command that runs keeps the start quick.
     wanted = [name for name in COMMANDS if [name] == arguments[:1]]
     build(wanted or COMMANDS)(arguments, prog_name="exacthmm")

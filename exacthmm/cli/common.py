@@ -1,17 +1,20 @@
 """What every command shares: consoles, errors, progress and JSON."""
 
+import io
 import json
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from functools import wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import typer
 
 from exacthmm.core import progress
 from exacthmm.errors import ExactHMMError, InputError
+from exacthmm.files.saving import require_absent, save
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -29,6 +32,18 @@ def console(stderr: bool = False) -> "Console":
 
 def print_json(document: object) -> None:
     print(json.dumps(document, indent=2))
+
+
+@contextmanager
+def output_to(out: Path | None, force: bool) -> Iterator[None]:
+    """Save what is printed as `out`, if that is given and nothing goes wrong."""
+    if out is None:
+        yield
+        return
+    require_absent([out], force)
+    with redirect_stdout(io.StringIO()) as printed:
+        yield
+    save(out, printed.getvalue(), force)
 
 
 def complain(message: object) -> None:

@@ -1,11 +1,15 @@
 """Options that mean the same in several commands."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from exacthmm.errors import InputError, unknown
+
+Out = Annotated[Path | None, typer.Option(help="Write to this file, not to standard output.")]
+Force = Annotated[bool, typer.Option("--force", help="Overwrite existing files.")]
 
 _ROSALIND = "Rosalind files"
 RosalindProblem = Annotated[

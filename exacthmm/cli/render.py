@@ -47,7 +47,9 @@ def command(
     digits: Annotated[int | None, Option(help="Round to so many significant digits.")] = None,
     places: Annotated[int | None, Option(help="Round to so many decimal places.")] = None,
     scale: Annotated[Scale | None, Option(help="Give values, or their logarithms.")] = None,
-    fractions: Annotated[bool, Option("--fractions", help="Write 27/250, not 0.108.")] = False,
+    fractions: Annotated[
+        bool, Option("--fractions/--decimals", help="Write 27/250, or 0.108.")
+    ] = False,
     sequence: Annotated[int | None, Option(help="Which sequence's trellis to draw.")] = None,
     title: Annotated[str | None, Option(help="Goes before each sheet's own title.")] = None,
 ) -> int:

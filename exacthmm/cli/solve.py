@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from exacthmm.cli import common
-from exacthmm.cli.options import RosalindProblem, RowsBy, choice
+from exacthmm.cli.options import Force, Out, RosalindProblem, RowsBy, choice
 from exacthmm.core.labels import split
 from exacthmm.core.problem import Query
 from exacthmm.core.reals import checked_scale
@@ -45,10 +45,12 @@ def command(
     ] = None,
     fill: Annotated[bool, typer.Option("--fill", help="Fill in the cells marked ?.")] = False,
     format: Annotated[str, typer.Option(help=", ".join(FORMATS) + ".")] = "text",
+    out: Out = None,
+    force: Force = False,
     digits: Annotated[int | None, _number("Round to so many significant digits.")] = None,
     places: Annotated[int | None, _number("Round to so many decimal places.")] = None,
     scale: Annotated[str | None, _number("linear, ln, log2 or log10.")] = None,
-    decimals: Annotated[bool, _number("Write 0.108 for 27/250.", "--decimals")] = False,
+    decimals: Annotated[bool, _number("Write 0.108, or 27/250.", "--decimals/--fractions")] = False,
     round_each_step: Annotated[
         bool, _number("Work on from rounded values, as with a calculator.", "--round-each-step")
     ] = False,
@@ -76,7 +78,7 @@ def command(
         style = replace(style, digits=12)  # Rosalind's fractions run to hundreds of digits
     given = Query(t, state, to, symbol, path, iteration, normalized, sequence, k, steps)
     query = example.query.at(**{n: v for n, v in vars(given).items() if v is not None})
-    with in_file(example.file):
+    with common.output_to(out, force), in_file(example.file):
         if format == "rosalind":
             print(rosalind_answer(example, names, query, style))
             return common.HOLDS
@@ -87,7 +89,7 @@ def command(
             filling.fill(solution)
         else:
             solution = solve(example, names, query, style)
-    _print(solution, format)
+        _print(solution, format)
     return common.HOLDS if solution.tables else common.WRONG
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from exacthmm.cli import common
-from exacthmm.cli.options import RosalindProblem, RowsBy, choice
+from exacthmm.cli.options import Force, Out, RosalindProblem, RowsBy, choice
 from exacthmm.core.progress import tracked
 from exacthmm.errors import InputError
 from exacthmm.files import rosalind
@@ -33,6 +33,8 @@ def command(
         str, typer.Option(help="text, json, html (marked tables) or csv (one row a file).")
     ] = "text",
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="List every value.")] = False,
+    out: Out = None,
+    force: Force = False,
     problem: RosalindProblem = None,
     rows_by: RowsBy = None,
 ) -> int:
@@ -57,7 +59,8 @@ def command(
         common.complain("there is no .yaml, .yml or .json file there; name an example file")
     for unusable in errors:
         common.complain(unusable)
-    _print(reports, errors, ok, format, verbose)
+    with common.output_to(out, force):
+        _print(reports, errors, ok, format, verbose)
     return common.HOLDS if ok else common.UNUSABLE if errors else common.WRONG
 
 

@@ -1,26 +1,23 @@
 """What a person gets who works each value from the rounded values before it."""
 
-import operator
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from math import prod
 from typing import Any
 
 from exacthmm import limits
 from exacthmm.core.arithmetic import Value
 from exacthmm.core.chain import Matrix
 from exacthmm.core.irrational import power
-from exacthmm.core.learning import PARTS, Parameters
 from exacthmm.core.problem import Problem, Query
 from exacthmm.core.recurrence import Column, propagate, weigh
 from exacthmm.core.rounding import Rounding
-from exacthmm.core.semirings import MAX_PRODUCT, SUM_PRODUCT, Semiring
+from exacthmm.core.semirings import SUM_PRODUCT, Semiring
 from exacthmm.core.sums import edge_masses
 from exacthmm.core.trellis import Trellis
 from exacthmm.errors import ExactHMMError, InputError
 from exacthmm.quantities import QUANTITIES, Quantity
+from exacthmm.verify.recipes import FROM_THE_END, Recipe, recipes_for, shares
 
-Recipe = Callable[["Sheet", Query], Any]  # gives what `Quantity.table` would for one step
 Lookup = Callable[[str, Query], tuple[Value, Any] | None]  # a printed value, and who printed it
 LONGEST = 2_000  # steps
 
@@ -52,7 +49,7 @@ class Sheet:
 
     def results(self, quantity: Quantity, query: Query) -> Iterator[Value]:
         """One cell, unrounded, by each usual way of working it."""
-        for recipe in _recipes(quantity.name, query):
+        for recipe in recipes_for(quantity.name, query):
             self.used = set()
             try:
                 yield quantity.pick(self._by(recipe, query), self.problem, query)
@@ -85,7 +82,7 @@ class Sheet:
         self._unprinted += 1
         limits.require(self._unprinted, self.budget, "the number of values to work by hand")
         quantity = QUANTITIES[name]
-        if recipes := _recipes(name, query):
+        if recipes := recipes_for(name, query):
             value = quantity.pick(self._by(recipes[0], query), self.problem, query)
         else:
             value = quantity.value(self.problem, query, lazy=True)
@@ -119,7 +116,7 @@ class Sheet:
         """Fill in a long run of unprinted steps in order, so that the recursion stays shallow."""
         limits.require(self.length, LONGEST, "the number of steps to work by hand")
         t = query.t or 0
-        for step in range(self.length, t, -1) if recipe in _FROM_THE_END else range(1, t):
+        for step in range(self.length, t, -1) if recipe in FROM_THE_END else range(1, t):
             self._by(recipe, query.at(t=step))
         self.used = set()
 
@@ -167,148 +164,8 @@ class Sheet:
 
     def pairs(self, t: int, total: Value | None) -> list[Column]:
         after = weigh(SUM_PRODUCT, self.column("backward", t + 1), self.evidence(t + 1))
-        flat = _over(edge_masses(self.column("forward", t), self.matrix(t + 1), after), total)
+        flat = shares(edge_masses(self.column("forward", t), self.matrix(t + 1), after), total)
         return [flat[i : i + len(after)] for i in range(0, len(flat), len(after))]
 
     def likelihood(self) -> Value:
         return self.value("likelihood", Query())
-
-
-def _over(column: Column, total: Value | None = None) -> Column:
-    whole = sum(column) if total is None else total
-    return [Fraction(1) * value / whole for value in column]
-
-
-def _t(query: Query) -> int:
-    return query.t or 0
-
-
-def _backward(sheet: Sheet, query: Query) -> Column:
-    column = sheet.back(_t(query), query.normalized)
-    return _over(column) if query.normalized else column
-
-
-def _normalizing(name: str) -> Recipe:
-    return lambda sheet, query: _over(sheet.column(name, _t(query)))
-
-
-def _transitions(over_visits: bool) -> Recipe:
-    def recipe(sheet: Sheet, query: Query) -> Any:
-        states, steps = sheet.problem.hmm().states, range(1, sheet.length)
-        return [
-            _over(
-                [sum(sheet.value("pairwise", Query(t, i, j)) for t in steps) for j in states],
-                sum(sheet.value("smoothed", Query(t, i)) for t in steps) if over_visits else None,
-            )
-            for i in states
-        ]
-
-    return recipe
-
-
-def _emissions(sheet: Sheet, query: Query) -> Any:
-    model, observed = (
-        sheet.problem.hmm(),
-        list(enumerate(sheet.problem.sequences()[(sheet.sequence or 1) - 1].observations, start=1)),
-    )
-    return [
-        _over(
-            [
-                sum(
-                    sheet.value("smoothed", Query(t, state))
-                    for t, seen in observed
-                    if seen == symbol
-                )
-                for symbol in model.symbols
-            ]
-        )
-        for state in model.states
-    ]
-
-
-def _next_iteration(part: str) -> Recipe:
-    """One exact step from the parameters printed for the iteration before."""
-
-    def recipe(sheet: Sheet, query: Query) -> Any:
-        problem, before = sheet.problem, Query(iteration=(query.iteration or 1) - 1)
-        limits.require(before.iteration or 0, 20, "the number of iterations to work by hand")
-        flat = [
-            sheet.value(quantity.name, cell)
-            for quantity in (QUANTITIES[f"reestimated_{each}"] for each in PARTS)
-            for cell in quantity.cells(problem, before)
-        ]
-        printed: Parameters = problem.hmm().parameters.filled(flat)
-        again = problem.with_model(problem.hmm().with_parameters(printed))
-        return getattr(again.sequences().baum_welch(1, problem.training, lazy=True), part)
-
-    return recipe
-
-
-_FILTERED: list[Recipe] = [
-    lambda s, q: _over(s.onward(SUM_PRODUCT, "filtered", _t(q))),
-    _normalizing("unnormalized_filtered"),
-    _normalizing("forward"),
-    lambda s, q: _over(weigh(SUM_PRODUCT, s.column("predicted", _t(q)), s.evidence(_t(q)))),
-]
-_PREFIX: list[Recipe] = [
-    lambda s, q: sum(s.column("forward", _t(q))),
-    lambda s, q: prod(s.value("scale_factor", Query(t)) for t in range(1, _t(q) + 1)),
-]
-_RECIPES: dict[str, list[Recipe]] = {
-    "forward": [lambda s, q: s.onward(SUM_PRODUCT, "forward", _t(q))],
-    "viterbi": [lambda s, q: s.onward(MAX_PRODUCT, "viterbi", _t(q))],
-    "backward": [_backward],
-    "filtered": _FILTERED,
-    "predicted": [lambda s, q: s.arriving(SUM_PRODUCT, "filtered", _t(q), False)],
-    "unnormalized_filtered": [lambda s, q: s.onward(SUM_PRODUCT, "filtered", _t(q))],
-    "unnormalized_backward": [lambda s, q: s.back(_t(q), normalized=True)],
-    "unnormalized_smoothed": [lambda s, q: s.joint(_t(q), "filtered")],
-    "viterbi_message": [
-        lambda s, q: (
-            s.onward(MAX_PRODUCT, "viterbi_message", _t(q))
-            if _t(q) > 1
-            else s.column("filtered", 1)
-        )
-    ],
-    "scale_factor": [lambda s, q: sum(s.onward(SUM_PRODUCT, "filtered", _t(q)))],
-    "prefix_likelihood": _PREFIX,
-    "smoothed": [
-        lambda s, q: _over(s.joint(_t(q))),
-        lambda s, q: _over(s.joint(_t(q)), s.likelihood()),
-        lambda s, q: _over(s.joint(_t(q), "filtered")),
-        _normalizing("unnormalized_smoothed"),
-    ],
-    "pairwise": [lambda s, q: s.pairs(_t(q), None), lambda s, q: s.pairs(_t(q), s.likelihood())],
-    "likelihood": [
-        lambda s, q: sum(s.ending("forward")),
-        lambda s, q: sum(map(operator.mul, s.onward(SUM_PRODUCT, "", 1), s.column("backward", 1))),
-        lambda s, q: _PREFIX[1](s, Query(s.length)) * sum(s.ending("filtered")),
-    ],
-    "best_path_probability": [lambda s, q: max(s.ending("viterbi"))],
-    "best_path_posterior": [lambda s, q: s.value("best_path_probability", q) / s.likelihood()],
-    "path_posterior": [lambda s, q: s.value("path_probability", q) / s.likelihood()],
-    "reestimated_initial": [lambda s, q: s.column("smoothed", 1)],
-    "reestimated_transition": [_transitions(over_visits=True), _transitions(over_visits=False)],
-    "reestimated_emission": [_emissions],
-}
-_NORMALIZED: dict[str, list[Recipe]] = {
-    "forward": _FILTERED,
-    "backward": [_backward, _normalizing("unnormalized_backward"), _normalizing("backward")],
-    "viterbi": [
-        lambda s, q: _over(s.onward(MAX_PRODUCT, "viterbi", _t(q), normalized=True)),
-        _normalizing("viterbi"),
-    ],
-}
-_LATER_ITERATIONS = {f"reestimated_{part}": [_next_iteration(part)] for part in PARTS}
-_FROM_THE_END = (_backward,)
-
-
-def _recipes(name: str, query: Query) -> list[Recipe]:
-    """The usual ways to work a quantity, the textbook's first."""
-    if name in _LATER_ITERATIONS and query.iteration not in (None, 1):
-        return _LATER_ITERATIONS[name] if query.iteration else []
-    if query.iteration and name not in _LATER_ITERATIONS:
-        return []
-    if name == "likelihood" and query.t is not None:
-        return _PREFIX
-    return (_NORMALIZED if query.normalized else _RECIPES).get(name, [])

@@ -122,3 +122,15 @@ def test_a_plain_run_loads_no_slow_library_and_pipes_no_colour():
     file = FIXTURES / "founding/1-ledgers.yaml"
     out = subprocess.check_output([sys.executable, "-c", program, "verify", file], text=True)
     assert out.endswith("set()\n") and "\x1b" not in out
+
+
+def test_out_never_overwrites_unasked(write, tmp_path, capsys):
+    file, report = write(with_claims("likelihood: 0.5")), tmp_path / "report.html"
+    assert run(capsys, "verify", file, "--format", "html", "--out", report) == (1, "", "")
+    page = report.read_text()
+    assert "0.5" in page
+    assert run(capsys, "solve", file, "--out", report).status == 2
+    assert run(capsys, "solve", file, "--show", "nothing", "--out", report, "--force").status == 2
+    assert report.read_text() == page
+    assert run(capsys, "solve", file, "--out", report, "--force").status == 0
+    assert "559/6250" in report.read_text()
