@@ -17,8 +17,7 @@ from exacthmm.oracle.protocol import Reply, message_in, reply_of, request_line
 
 _WATCH_SECONDS = 0.05
 _SECONDS_TO_EXIT = 0.3
-_KEPT_CHUNKS, _CHUNK_BYTES = 8, 4096  # of the child's latest printing
-_SHOWN_CHARACTERS = 2000
+_KEPT_BYTES = 4096  # of the child's latest printing
 
 
 class Child:
@@ -37,7 +36,7 @@ class Child:
         self._input = cast(IO[bytes], self.process.stdin)
         self._output = cast(IO[bytes], self.process.stdout)
         self._last_id = -1
-        self._printed: deque[bytes] = deque(maxlen=_KEPT_CHUNKS)
+        self._printed: deque[int] = deque(maxlen=_KEPT_BYTES)
         self._deadline = math.inf
         self._overdue = False
         self._closed = threading.Event()
@@ -89,7 +88,7 @@ class Child:
                 return self._ended("crash", f"a line is past the limit of {limit:,} bytes")
             if (message := message_in(line, self._last_id)) is not None:
                 return reply_of(message)
-            self._printed.append(line[:_CHUNK_BYTES])
+            self._printed.extend(line[-_KEPT_BYTES:])
         with contextlib.suppress(subprocess.TimeoutExpired):
             self.process.wait(1)
         if self._overdue:
@@ -104,7 +103,7 @@ class Child:
 
     def _ended(self, failure: Any, message: str) -> Reply:
         self.close()
-        printed = b"".join(self._printed).decode(errors="replace")[-_SHOWN_CHARACTERS:]
+        printed = bytes(self._printed).decode(errors="replace")
         return Reply(failure=failure, message=message, traceback=printed)
 
     def _watch(self) -> None:
@@ -117,8 +116,8 @@ class Child:
 
     def _listen(self) -> None:
         with cast(IO[bytes], self.process.stderr) as errors:
-            while chunk := os.read(errors.fileno(), _CHUNK_BYTES):
-                self._printed.append(chunk)
+            while chunk := os.read(errors.fileno(), 2**16):
+                self._printed.extend(chunk[-_KEPT_BYTES:])
 
     def _kill(self) -> None:
         with contextlib.suppress(ProcessLookupError, PermissionError):

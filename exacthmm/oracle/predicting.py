@@ -54,7 +54,7 @@ def predicts(variant: Variant, check: Check) -> bool:
             is_right = _agree(part, right, rows, check)
             # A program may get one part of a model wrong, and leave the others alone.
             if not _agree(part, wrong, rows, check):
-                if not (is_right and check.operation.kind == "model" and not check.ok):
+                if not (is_right and check.operation.kind == "model"):
                     return False
             elif not is_right:
                 explained = True

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-import for_hmmlearn as default
+import for_hmmlearn as default  # type: ignore[import-not-found]
 
 NAME = default.NAME
 

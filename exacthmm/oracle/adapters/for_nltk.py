@@ -1,8 +1,13 @@
 """NLTK's HiddenMarkovModelTagger."""
 
+from typing import Any
+
 import nltk
 from nltk.probability import DictionaryConditionalProbDist, DictionaryProbDist
 from nltk.tag.hmm import HiddenMarkovModelTagger, HiddenMarkovModelTrainer
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
 
 NAME = f"nltk {nltk.__version__}"
 LOG_BASE = 2
@@ -11,11 +16,11 @@ DTYPE = {"best_path": "float32"}
 KEEPS_INITIAL = True
 
 
-def build(initial, transition, emission):
-    def distribution(row):
+def build(initial: Array, transition: Array, emission: Array) -> Any:
+    def distribution(row: Array) -> Any:
         return DictionaryProbDist(dict(enumerate(row.tolist())))
 
-    def conditional(rows):
+    def conditional(rows: Array) -> Any:
         return DictionaryConditionalProbDist(dict(enumerate(map(distribution, rows))))
 
     states, symbols = map(range, emission.shape)
@@ -24,19 +29,19 @@ def build(initial, transition, emission):
     )
 
 
-def untagged(observations):
+def untagged(observations: Array) -> Any:
     return [(symbol, None) for symbol in observations.tolist()]
 
 
-def log_likelihood(initial, transition, emission, observations):
+def log_likelihood(initial: Array, transition: Array, emission: Array, observations: Array) -> Any:
     return build(initial, transition, emission).log_probability(untagged(observations))
 
 
-def best_path(initial, transition, emission, observations):
+def best_path(initial: Array, transition: Array, emission: Array, observations: Array) -> Any:
     return build(initial, transition, emission).best_path(observations.tolist())
 
 
-def reestimate(initial, transition, emission, sequences):
+def reestimate(initial: Array, transition: Array, emission: Array, sequences: list[Array]) -> Any:
     model = HiddenMarkovModelTrainer().train_unsupervised(
         [*map(untagged, sequences)], model=build(initial, transition, emission), max_iterations=1
     )

@@ -6,7 +6,12 @@ log_forward, log_backward, posterior_path, top_paths, batch_log_likelihood, batc
 reestimate.
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
 
 # Declare whatever differs in your code:
 # DTYPE = "float32"
@@ -15,13 +20,13 @@ import numpy as np
 # ORIENTATION = "columns"
 
 
-def log_likelihood(initial, transition, emission, observations):
+def log_likelihood(initial: Array, transition: Array, emission: Array, observations: Array) -> Any:
     """log P(observations)."""
     forward = _sweep(np.log(initial), np.log(transition), np.log(emission.T[observations]))
     return np.logaddexp.reduce(forward[-1] + np.log(emission[:, observations[-1]]))
 
 
-def smoothed(initial, transition, emission, observations):
+def smoothed(initial: Array, transition: Array, emission: Array, observations: Array) -> Any:
     """P(state at step t | observations), T x K."""
     moves, evidence = np.log(transition), np.log(emission.T[observations])
     forward = _sweep(np.log(initial), moves, evidence)
@@ -30,7 +35,7 @@ def smoothed(initial, transition, emission, observations):
     return np.exp(joint - np.logaddexp.reduce(joint, axis=1, keepdims=True))
 
 
-def best_path(initial, transition, emission, observations):
+def best_path(initial: Array, transition: Array, emission: Array, observations: Array) -> Any:
     """T states, counted from 0. Of tied paths, any will do."""
     moves, evidence = np.log(transition), np.log(emission.T[observations])
     scores = _sweep(np.log(initial), moves, evidence, np.maximum) + evidence
@@ -40,7 +45,7 @@ def best_path(initial, transition, emission, observations):
     return path[::-1]
 
 
-def _sweep(start, moves, evidence, add=np.logaddexp):
+def _sweep(start: Array, moves: Array, evidence: Array, add: np.ufunc = np.logaddexp) -> Any:
     """The log weight that arrives at each step and state, before that step's evidence."""
     table = [start]
     for weights in evidence[:-1]:
