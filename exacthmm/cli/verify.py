@@ -53,6 +53,9 @@ def command(
                 reports.append(verify_example(load(file, model=shared, options=options), strict))
         except InputError as error:
             errors.append(error)
+        except Exception as error:  # a fault of ours in one file must not lose the others' reports
+            message = f"exacthmm failed on this file, so it has no verdict ({error!r:.200})"
+            errors.append(InputError(f"{message}; please report that", file=str(file)))
     checked = [report for report in reports if report.results]
     ok = bool(checked) and not errors and all(report.ok for report in checked)
     if not files:

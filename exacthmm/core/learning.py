@@ -13,7 +13,7 @@ from exacthmm import limits
 from exacthmm.core import products, recurrence
 from exacthmm.core.arithmetic import INTEGERS, Arithmetic, Balls, Value
 from exacthmm.core.chain import Chain, Matrix, Path, Pooled, Vector, Weight
-from exacthmm.core.labels import split
+from exacthmm.core.labels import as_list, split
 from exacthmm.core.progress import tracked
 from exacthmm.core.semirings import SUM_PRODUCT
 from exacthmm.core.weights import weight
@@ -81,7 +81,10 @@ class Training:
 
     @cached_property
     def updated(self) -> frozenset[str]:
-        return frozenset(split(self.update) if isinstance(self.update, str) else self.update)
+        given = self.update
+        return frozenset(
+            split(given) if isinstance(given, str) else map(str, as_list(given, ("update",)))
+        )
 
     @cached_property
     def pseudocounts(self) -> dict[str, Fraction]:

@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args
 from flint import arb, ctx
 
 from exacthmm.core.irrational import Irrational, power, rational_ball
-from exacthmm.errors import InputError, TooLargeError, unknown
+from exacthmm.errors import InputError, TooLargeError, quoted
 
 Scale = Literal["linear", "ln", "log2", "log10"]
 SCALES: tuple[Scale, ...] = get_args(Scale)
@@ -31,7 +31,9 @@ Real = Fraction | Irrational | Enclosed
 def checked_scale(scale: str) -> Scale:
     """`scale`, or an InputError that lists the scales."""
     if scale not in SCALES:
-        raise InputError(unknown("scale", scale, SCALES), ("scale",))
+        raise InputError(
+            f"unknown scale {quoted(scale)}; use linear, ln, log2 or log10", ("scale",)
+        )
     return scale
 
 

@@ -2,6 +2,7 @@
 
 import decimal
 import math
+import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -47,6 +48,9 @@ class Rounding:
 
     def __post_init__(self) -> None:
         checked_scale(self.scale)
+        for name in ("digits", "places"):  # they may come as NumPy integers
+            if (count := getattr(self, name)) is not None:
+                object.__setattr__(self, name, operator.index(count))
         if self.digits is not None and self.places is not None:
             raise InputError("give `digits` or `places`, not both")
         if self.digits is not None:

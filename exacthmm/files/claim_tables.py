@@ -1,5 +1,6 @@
 """Spreads the value of a claim (a number, lists, mappings or a pasted table) over its cells."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,21 +11,18 @@ from exacthmm.core.problem import Problem, Query
 from exacthmm.core.run import Run
 from exacthmm.errors import InputError, quoted
 from exacthmm.files import layouts
+from exacthmm.files.cells import Cell, is_blank
 from exacthmm.files.documents import Entries, Items, Node, Text
-from exacthmm.files.grids import Cell, Grid, is_blank, read_grid
-from exacthmm.files.headings import (
-    Margin,
-    Timeline,
-    name_recogniser,
-    pair_recogniser,
-    unclear_step_zero,
-)
+from exacthmm.files.grids import Grid, read_grid
+from exacthmm.files.headings import Margin, name_recogniser, pair_recogniser
 from exacthmm.files.parameters import texts_in
 from exacthmm.files.problems import word
+from exacthmm.files.timeline import Timeline, unclear_step_zero
 from exacthmm.quantities import QUANTITIES, Quantity
 
 # What a value in the margin of a table stands for.
 _AT_THE_END = {"forward": "likelihood", "viterbi": "best_path_probability"}
+POINTER = re.compile(r"(?<=\d) \((?:from )?([^()]+)\)$")  # as in `0.096 (B)`
 
 
 @dataclass
@@ -36,11 +34,17 @@ class Spread:
 
 class Spreader:
     def __init__(
-        self, problem: Problem, quantity: Quantity, query: Query, settings: Mapping[str, Node]
+        self,
+        problem: Problem,
+        quantity: Quantity,
+        query: Query,
+        settings: Mapping[str, Node],
+        has_scale: bool,
     ) -> None:
         self.problem = problem
         self.quantity = quantity
         self.query = query
+        self.has_scale = has_scale
         self.time = _choice(settings, "time", ("down", "across"))
         counts_from = _choice(settings, "counts_from", ("0", "1"))
         self.counts_from = None if counts_from is None else int(counts_from)
@@ -83,14 +87,26 @@ class Spreader:
             yield from self._nested(child, query.at(**{axis: name}), rest)
 
     def _outer_axis(self, node: Node, query: Query, axes: list[str]) -> str:
+        if len(axes) == 2 and self._by_columns():
+            return axes[self._symbols_outermost(node) if axes[1] == "symbol" else 1]
         if axes[:2] != ["t", "state"]:
             return axes[0]
         by_name = isinstance(node, Entries) and not all(key.isdecimal() for key in node)
         return "state" if by_name or self.time == "across" else "t"
 
+    def _symbols_outermost(self, node: Node) -> bool:
+        """In a file written by columns, emissions may stand either way."""
+        model = self.problem.hmm()
+        if isinstance(node, Entries):
+            return any(model.state_labels.find(key) is None for key in node)
+        if len(model.states) == len(model.symbols) > 1:
+            message = "with `orientation: columns` this could be read either way; name its rows"
+            raise InputError(message, line=node.line)
+        return len(node) == len(model.symbols)
+
     def _children(self, node: Node, query: Query, axis: str) -> Iterator[tuple[Any, Node]]:
         names = self._names(query, axis)
-        if isinstance(node, Entries) and axis == "t":
+        if isinstance(node, Entries) and node and axis == "t":
             lane = [Cell(key, key.line) for key in node]
             steps = self._timeline().read([lane], ["t"], len(lane))
             if any(isinstance(step, Margin) for step in steps):
@@ -117,12 +133,21 @@ class Spreader:
         grid = read_grid(value, value.line, [*names, *(model.symbols if model else ())])
         if not grid:
             raise InputError("this table is empty; add its rows", line=value.line)
+        self._require_scale(grid, names)
         spread = Spread(grid=grid)
         order = {cell: index for index, cell in enumerate(c for row in grid for c in row)}
         for place, cell in sorted(self._placed(grid), key=lambda pair: order[pair[1]]):
             self._add(spread, dict(zip(self.open, place, strict=True)), cell)
         self._require_clear_start(spread)
         return spread
+
+    def _require_scale(self, grid: Grid, names: list[Any]) -> None:
+        if self.has_scale or self.quantity.kind != "number":
+            return
+        for cell in [*grid[0], *(row[0] for row in grid)]:
+            if re.search(r"\b(ln|log_?\d*)\b", cell.text, re.IGNORECASE) and cell.text not in names:
+                message = f"{quoted(cell.text)} heads logarithms; add `scale: ln`, log2 or log10"
+                raise InputError(message, line=cell.line)
 
     def _placed(self, grid: Grid) -> list[tuple[tuple[Any, ...], Cell]]:
         axes = self.open
@@ -163,6 +188,11 @@ class Spreader:
             }
             if all(labels[axis].find(place[axis]) is not None for axis in labels):
                 spread.cells.append((quantity, at, cell))
+                if quantity.name == "viterbi" and (pointer := POINTER.search(cell.text)):
+                    beside = Cell(pointer[1], cell.line)
+                    spread.cells.append(
+                        (QUANTITIES["backpointer"], at.at(normalized=False), beside)
+                    )
             elif not is_blank(cell.text):
                 raise InputError(f"that state is not in the layer of step {at.t}", line=cell.line)
         elif not is_blank(cell.text) and cell.text.strip("0.") != "":

@@ -9,9 +9,11 @@ from exacthmm.core.labels import split
 from exacthmm.core.problem import Problem, Query
 from exacthmm.core.reals import Scale
 from exacthmm.errors import InputError, quoted, unknown
-from exacthmm.files.claim_tables import Spread, Spreader
+from exacthmm.files.cells import Cell, is_blank
+from exacthmm.files.claim_tables import POINTER, Spread, Spreader
 from exacthmm.files.documents import Entries, Items, Node, Text, bare
-from exacthmm.files.grids import Cell, Grid, is_blank
+from exacthmm.files.grids import Grid
+from exacthmm.files.headings import Margin, margin_of
 from exacthmm.files.parameters import entry_reader
 from exacthmm.files.problems import flag, scale_of, word
 from exacthmm.quantities import QUANTITIES, Quantity
@@ -55,10 +57,17 @@ class Claim:
 
 
 class ClaimReader:
-    def __init__(self, problem: Problem, scale: Scale, parameters: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        scale: Scale,
+        parameters: Sequence[str] = (),
+        may_expect: bool = True,
+    ) -> None:
         self.problem = problem
         self.scale = scale
         self.parameters = parameters
+        self.may_expect = may_expect
 
     def claims(self, node: Node) -> list[Claim]:
         if isinstance(node, Entries) and all(_key(name) in QUANTITIES for name in node):
@@ -87,7 +96,9 @@ class ClaimReader:
             if "scale" in given:
                 raise InputError(f"`{quantity.name}` has no scale; remove it", ("scale",))
             scale = "linear"
-        spreader = Spreader(self.problem, quantity, query, given)
+        spreader = Spreader(
+            self.problem, quantity, query, given, "scale" in given or scale != "linear"
+        )
         spread = spreader.spread(value)
         expected = self._expectations(given.get("expect"), quantity, spread)
         read = entry_reader([cell.text for _, _, cell in spread.cells], self.parameters)
@@ -140,7 +151,8 @@ class ClaimReader:
         run = self.problem.run(query.sequence)
         try:
             path = bare(node)
-            return run.named(run.positions(path.strip("()[] ") if isinstance(path, str) else path))
+            path = path.strip("()[] ") if isinstance(path, str) else path
+            return run.named(run.positions(_without_margins(path, len(run))))
         except InputError as error:
             error.line = getattr(node, "line", None)
             raise
@@ -162,7 +174,8 @@ class ClaimReader:
         if quantity.kind == "states":
             return self._predecessors(query, cell.text)
         # Homework shows its working, as in `0.5 x 0.6 = 0.3`; the claim is the result.
-        return read(re.split("[=≈]", cell.text)[-1].rstrip("*†"))
+        text = POINTER.sub("", cell.text) if quantity.name == "viterbi" else cell.text
+        return read(re.split("[=≈]", text)[-1].rstrip("*†"))
 
     def _predecessors(self, query: Query, text: str) -> tuple[Any, ...]:
         t = query.t or 1
@@ -178,7 +191,7 @@ class ClaimReader:
         self, node: Node | None, quantity: Quantity, spread: Spread
     ) -> dict[Any, str]:
         """The verdict that each known erratum must get; under None, that of all values."""
-        if node is None:
+        if node is None or not self.may_expect:
             return {}
         if isinstance(node, Text):
             return {None: _verdict(node)}
@@ -194,6 +207,15 @@ class ClaimReader:
                 raise InputError("no printed value stands there; correct `expect`", line=entry.line)
             expected |= dict.fromkeys(matches, _verdict(entry["verdict"]))
         return expected
+
+
+def _without_margins(path: Any, length: int) -> Any:
+    """`start A A A end` is the path A A A."""
+    names = split(path) if isinstance(path, str) else path
+    if not isinstance(names, list | tuple) or len(names) <= length:
+        return path
+    names = names[1:] if margin_of(str(names[0])) is Margin.START else names
+    return names[:-1] if len(names) > length and margin_of(str(names[-1])) is Margin.END else names
 
 
 def _key(name: str) -> str:

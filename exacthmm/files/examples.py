@@ -34,7 +34,8 @@ def load(
 ) -> Example:
     """The example in a file. Raises InputError, with `file` and `line`.
 
-    With `model`, only the file's claims count, and they are about that example's problem.
+    With `model`, only the file's claims count, and they are about that example's problem;
+    `expect` is ignored, so that nobody can pass their own wrong answer.
     `observations` replaces the file's, and its claims are then left out.
     """
     text = read_text(Path(path))
@@ -64,7 +65,8 @@ def parse(
             keys[Text.at("observations", 0)] = Text.at(observations, 0)
         problem = reader.problem() if model is None else model.problem
         scale = reader.scale if model is None or "scale" in keys else model.scale
-        claims = ClaimReader(problem, scale, model.parameters if model else reader.parameters)
+        parameters = model.parameters if model else reader.parameters
+        claims = ClaimReader(problem, scale, parameters, may_expect=model is None)
         return Example(
             file,
             problem,

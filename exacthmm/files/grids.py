@@ -3,29 +3,27 @@
 import csv
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from exacthmm import limits
 from exacthmm.core.printed import is_number
-from exacthmm.errors import InputError
-
-
-@dataclass(frozen=True, eq=False)
-class Cell:
-    """A cell's text without its markup. Cells are equal only to themselves."""
-
-    text: str
-    line: int
-
+from exacthmm.errors import InputError, quoted
+from exacthmm.files.aligned import aligned_rows
+from exacthmm.files.cells import Cell, is_corner, is_entry, is_value, without_markup
 
 Grid = list[list[Cell]]  # rectangular
 Line = tuple[int, str]
 
-_BLANK = re.compile(r"|\?+|[-–—_.…·]+|\\[lc]?dots|n/a", re.IGNORECASE)
 _RULE = re.compile(r"[-=+|:\s─━═┌┐└┘├┤┬┴┼╭╮╰╯╞╡╪]*+")
 _CAPTION = re.compile(
-    r"\W{0,8}(table|tab\.|figure|fig\.|source:|note:)(?!\w).*|#.*|sep=.", re.IGNORECASE
+    r"\W{0,8}(table|tab\.|figure|fig\.|source:|note:)(?!\w).*|#.*|sep=.|\w+ ?=", re.IGNORECASE
 )
+_COMMON_FACTOR = re.compile(
+    r"(?P<percent>[(\[](?:in )?\\?%[)\]]|\bin (?:\\?%|per ?cent))"
+    r"|[(\[]\$?(?:[×x*]|\\times) ?10[^)\]\n]{0,12}[)\]]|\b1\.0e[-+]\d+ \* *$",
+    re.MULTILINE,
+)
+_ARRAY_SYNTAX = re.compile(r"\b[A-Za-z]\w*+\(|\b(?:dtype|grad_fn)=[\w.<>]+|[\[\](),]")
+_R_INDEX = re.compile(r"(?<!\S)\[,?\d+,?\](?!\S)")
 _LATEX_LAYOUT = re.compile(
     r"(?<![\\\d])(?<!\d )%.*|\\begin\{(?:tabular|array)\}(?:\[\w\])?\{(?:[^{}]|\{[^{}]*\})*\}"
     r"|\\(?:begin|end)\{\w+\*?\}(?:\[[\w!]+\])?|\\(?:caption|label)\{.*\}|(?<!\\)\\[\[\]]|\$\$"
@@ -33,18 +31,6 @@ _LATEX_LAYOUT = re.compile(
     r"|\\c(?:line|midrule)(?:\(\w+\))?\{[^{}]*\}"
 )
 _LATEX_SPAN = re.compile(r"\\multicolumn\{(\d{1,3})\}\{[^{}]*\}\{(.*)\}")
-_LATEX_STYLE = re.compile(
-    r"\\(?:textcolor\{\w+\}|text(?:bf|it|tt|rm|sc|sf)?|math(?:bf|it|rm|tt|sf)|emph|underline"
-    r"|boldsymbol|bm|boxed|fbox|num)\s*\{((?:[^{}]|\{[^{}]*\})*)\}"
-)
-_LATEX_SWITCH = re.compile(r"\\(?:bf(?:series)?|boldmath|it|(?:cell)?color\{[^{}]*\})(?![a-z])")
-_EMPHASIS = re.compile(r"(\*\*|__|[*_`$]|<b>|<strong>)(.+?)(?:\1|</b>|</strong>)")
-_WORD = r"\S+(?: ?[×·*x] ?10\S+| \\(?:times|cdot) 10\S+| %| = \S+)*"
-
-
-def is_blank(text: str) -> bool:
-    """Whether a cell is left empty, or open for the reader to fill."""
-    return _BLANK.fullmatch(text) is not None
 
 
 def read_grid(text: str, first_line: int, names: Iterable[object] = ()) -> Grid:
@@ -53,30 +39,52 @@ def read_grid(text: str, first_line: int, names: Iterable[object] = ()) -> Grid:
     `names` are the labels that it may hold, which matters where they contain spaces or markup.
     """
     known = {str(name) for name in names}
+    _require_no_common_factor(text, first_line)
+    text = _without_array_syntax(text)
     lines = [
         (number, line.rstrip(" \r")) for number, line in enumerate(text.split("\n"), first_line)
     ]
     lines = [(number, line) for number, line in lines if not _is_decoration(line, known)]
     rows = [
-        [Cell(_without_markup(text, known), number) for text in row]
+        [Cell(without_markup(text, known), number) for text in row]
         for number, row in _split(lines, known)
     ]
     rows = [row for row in rows if any(cell.text for cell in row)]
     width = max(map(len, rows), default=0)
     limits.require(width * len(rows), limits.PARAMETERS, "the number of cells in a table")
-    if (
-        len(rows) > 1
-        and len(rows[0]) == width - 1
-        and rows[0][0].text
-        and not is_number(rows[0][0].text)
-    ):
-        rows[0].insert(0, Cell("", rows[0][0].line))  # a header with no cell above the row labels
+    if _lacks_corner(rows, width):
+        rows[0].insert(0, Cell("", rows[0][0].line))
     padded = [row + [Cell("", row[0].line) for _ in range(width - len(row))] for row in rows]
     return transposed([lane for lane in transposed(padded) if any(cell.text for cell in lane)])
 
 
 def transposed(grid: Grid) -> Grid:
     return [list(lane) for lane in zip(*grid, strict=True)]
+
+
+def _lacks_corner(rows: Grid, width: int) -> bool:
+    """Whether the header has no cell above the labels of the rows."""
+    if len(rows) < 2 or len(rows[0]) != width - 1:
+        return False
+    first = rows[0][0].text
+    return bool(first) and not is_number(first) and not is_corner(first)
+
+
+def _require_no_common_factor(text: str, first_line: int) -> None:
+    """A heading such as `(%)` or `(×10^-3)` changes what every number under it means."""
+    factor = _COMMON_FACTOR.search(text)
+    if factor and not (factor["percent"] and re.search(r"\d ?\\?%", text)):
+        raise InputError(
+            f"{quoted(factor[0].strip())} scales the table's numbers; write it into each of them, "
+            "as in 73% or 3.0e-2",
+            line=first_line + text.count("\n", 0, factor.start()),
+        )
+
+
+def _without_array_syntax(text: str) -> str:
+    """Blank out what NumPy, PyTorch and R print around the numbers, keeping the alignment."""
+    pattern = _ARRAY_SYNTAX if re.match(r"\s*+(\w+\()?\[\s*+\[", text) else _R_INDEX
+    return pattern.sub(lambda syntax: " " * len(syntax[0]), text)
 
 
 def _is_decoration(line: str, known: set[str]) -> bool:
@@ -94,17 +102,35 @@ def _split(lines: Sequence[Line], known: set[str]) -> list[tuple[int, list[str]]
         )
 
     if any(re.search(r"\\begin\{|&.*\\\\", line) for _, line in lines) or usual(r"\s&\s"):
-        return _without_titles(_latex_rows(lines))
+        return _tidied(_latex_rows(lines), known)
     if usual(r"^\s*[|│]|\s[|│]\s|\d[|│]"):
-        return _without_titles([(number, _markdown_cells(line)) for number, line in lines])
+        return _tidied([(number, _markdown_cells(line)) for number, line in lines], known)
     for delimiter in "\t;,":
         if usual(delimiter + r"(?!\s*$)") and (delimiter != "," or _commas_separate(lines)):
-            return _without_titles([(n, _delimited(line, delimiter, n)) for n, line in lines])
-    return _aligned(lines, known)
+            return _tidied([(n, _delimited(line, delimiter, n)) for n, line in lines], known)
+    return aligned_rows(lines, known)
 
 
-def _without_titles(rows: list[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:
-    """Drop lines of prose above and below the table."""
+def _run_together(cell: str, known: set[str]) -> list[str] | None:
+    """The cells within one that was typed with another separator, such as `B 0.1 0.104`."""
+    words = re.split(r"[\s;|&,]+" if "." in cell else r"[\s;|&]+", cell.strip())
+    if len(words) < 2 or is_number(cell) or not all(map(is_entry, words[1:])):
+        return None
+    labelled = words[0].rstrip(":") in known or is_number(words[0]) or len(words) > 2
+    return words if labelled and any(map(is_value, words[1:])) else None
+
+
+def _tidied(rows: list[tuple[int, list[str]]], known: set[str]) -> list[tuple[int, list[str]]]:
+    """Read rows that were typed with another separator, and drop prose above and below."""
+    width = max((len(cells) for _, cells in rows), default=0)
+    for index, (number, cells) in enumerate(rows):
+        apart = [word for cell in cells for word in _run_together(cell, known) or [cell]]
+        if len(apart) not in (len(cells), width):
+            raise InputError(
+                "a cell of this row holds several numbers; separate them as in the other rows",
+                line=number,
+            )
+        rows[index] = number, apart
 
     def is_prose(cells: list[str]) -> bool:
         return not any(cell.strip() for cell in cells[1:]) and not is_number(cells[0])
@@ -149,70 +175,3 @@ def _commas_separate(lines: Sequence[Line]) -> bool:
     if any(re.search(r"\d\s+[-+−.]?\d", row) for row in rows[-2:]):
         return False
     return any(re.search(r"(?<!\d),|,(?!\d)|\.", row) or " " not in row for row in rows)
-
-
-def _aligned(lines: Sequence[Line], known: set[str]) -> list[tuple[int, list[str]]]:
-    spaced = sorted((name for name in known if " " in name), key=len, reverse=True)
-    word = re.compile("|".join([*map(re.escape, spaced), _WORD]))
-    rows = [(number, list(word.finditer(line.expandtabs()))) for number, line in lines]
-
-    def is_entry(text: str) -> bool:
-        plain = _without_markup(text, known)
-        return is_number(plain) or is_blank(plain) or plain in known
-
-    tabular = [
-        len(words) for _, words in rows if all(is_entry(w[0]) for w in words[2:] or words[-1:])
-    ]
-    width = max(tabular, default=0) or max((len(words) for _, words in rows), default=0)
-    for index, (number, words) in enumerate(rows):
-        if len(words) > width:  # labels of several words, set apart by wider gaps
-            wide = list(re.finditer(r"\S+(?: \S+)*", words[0].string))
-            rows[index] = number, wide if 1 < len(wide) <= width else words
-    first = next((i for i, (_, words) in enumerate(rows) if len(words) == width), 0)
-    full = [words for _, words in rows if len(words) == width]
-    spans = [
-        (min(word.start() for word in lane), max(word.end() for word in lane))
-        for lane in zip(*full, strict=True)
-    ]
-    table: list[tuple[int, list[str]]] = []
-    for index, (number, words) in enumerate(rows):
-        texts = [word[0] for word in words]
-        if len(words) == width:
-            table.append((number, texts))
-        elif index < first and (not table or words[0].start() >= spans[0][1]):
-            heads = index == first - 1 or words[0].start() >= spans[0][1]
-            if heads and len(words) < width:
-                table.append((number, [""] * (width - len(words)) + texts))
-        elif len(words) < width or any(map(is_number, texts)):
-            table.append((number, _by_position(words, spans, number)))
-    return table
-
-
-def _by_position(words: list[re.Match[str]], spans: list[tuple[int, int]], line: int) -> list[str]:
-    """Place the cells of a row with gaps under the columns that they overlap."""
-    cells = [""] * len(spans)
-    for word in words:
-        under = [
-            i for i, (left, right) in enumerate(spans) if word.start() < right and left < word.end()
-        ]
-        if len(under) != 1 or cells[under[0]]:
-            raise InputError(
-                f"this row has {len(words)} cells where others have {len(spans)}, and they do not "
-                "line up; write ? in each empty cell",
-                line=line,
-            )
-        cells[under[0]] = word[0]
-    return cells
-
-
-def _without_markup(text: str, known: set[str]) -> str:
-    text = text.strip()
-    for _ in range(4):  # as in **$\mathbf{0.3}$**
-        if text in known or not re.search(r"[\\*_`$<{]", text):
-            break
-        text = _LATEX_SWITCH.sub("", _LATEX_STYLE.sub(r"\1", text)).strip()
-        if emphasis := _EMPHASIS.fullmatch(text):
-            text = emphasis[2].strip()
-        elif re.fullmatch(r"\{[^{}]*\}", text):
-            text = text[1:-1].strip()
-    return text

@@ -3,13 +3,22 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 from typing import Any, NamedTuple
 
 from exacthmm.core.labels import Label, Labels
 from exacthmm.core.printed import is_number
 from exacthmm.errors import InputError, quoted, unknown
-from exacthmm.files.grids import Cell, Grid, is_blank, transposed
-from exacthmm.files.headings import Margin, Recognise, Timeline, name_recogniser, names_time
+from exacthmm.files.cells import Cell, is_entry, is_value, names_time
+from exacthmm.files.grids import Grid, transposed
+from exacthmm.files.headings import (
+    Margin,
+    Recognise,
+    column_is_from,
+    name_recogniser,
+    require_alike,
+)
+from exacthmm.files.timeline import Timeline
 
 
 class Placed(NamedTuple):
@@ -75,7 +84,7 @@ def along_steps(grid: Grid, timeline: Timeline) -> list[tuple[Any, Cell]]:
     if len(grid) < len(grid[0]) or (len(grid) == len(grid[0]) and _runs_across(grid)):
         grid = transposed(grid)
     titles = [""] * (len(grid[0]) - 1)
-    if not _is_entry(grid[0][-1].text):
+    if not is_entry(grid[0][-1].text):
         titles, grid = [cell.text for cell in grid[0][:-1]], grid[1:]
     if not grid:
         raise InputError("this table has no values; add some")
@@ -102,39 +111,63 @@ def along_names(grid: Grid, labels: Labels) -> list[tuple[Label, Cell]]:
 
 def as_matrix(grid: Grid, rows: Labels, columns: Labels, by_columns: bool) -> list[Placed]:
     """(row name, column name, cell). `by_columns` decides only where the labels cannot."""
-    corner = grid[0][0].text.lower()
-    if rows.names == columns.names and (said := re.match(r"\W*(to|from)\b", corner)):
-        by_columns = said[1] == "to"
+    if rows.names == columns.names:
+        placed, said = _square(grid, rows)
+        if len(said) > 1:
+            message = "the labels disagree on which side is `from`; say it once, in the corner"
+            raise InputError(message, line=grid[0][0].line)
+        flip = said.pop() if said else by_columns
+        return [Placed(column, row, cell) for row, column, cell in placed] if flip else placed
+    ways = [transposed(grid), grid] if by_columns else [grid, transposed(grid)]
     errors = []
-    for way in (transposed(grid), grid) if by_columns else (grid, transposed(grid)):
+    for way in ways:
         try:
             if (table := _headed(way, name_recogniser(columns), columns.names)) is not None:
                 return table.placed(_row_names(table, rows))
         except InputError as error:
             errors.append(error)
-        if rows.names == columns.names:
-            break
     if errors:
         raise errors[0]
-    return _without_header(transposed(grid) if by_columns else grid, grid, rows, columns)
+    return _without_header(ways, rows, columns)
 
 
-def _without_header(grid: Grid, original: Grid, rows: Labels, columns: Labels) -> list[Placed]:
+def _square(grid: Grid, labels: Labels) -> tuple[list[Placed], set[bool]]:
+    """A matrix with the same names both ways, as it stands, and whether it says column = from."""
+    table = _headed(grid, name_recogniser(labels), labels.names)
+    placed = (
+        table.placed(_row_names(table, labels))
+        if table
+        else _without_header([grid], labels, labels)
+    )
+    if table and table.lanes:
+        top = [grid[table.depth][index].text for index in table.columns]
+        return placed, column_is_from(table.titles[-1], top, [c.text for c in table.lanes[-1]])
+    for side in (0, 1):
+        names = [name for name in dict.fromkeys(p[side] for p in placed) if name in labels.names]
+        if names != list(labels.names):
+            raise InputError(
+                "one side of this matrix is labelled in another order than `states`, so the other "
+                "could be in either; label both",
+                line=grid[0][0].line,
+            )
+    return placed, set()
+
+
+def _without_header(ways: list[Grid], rows: Labels, columns: Labels) -> list[Placed]:
     recognise = name_recogniser(rows)
-    for way in (grid, transposed(grid)):
-        body = [row for row in way if _is_entry(row[-1].text)]
+    for way in ways:
+        body = list(dropwhile(lambda row: not any(is_number(cell.text) for cell in row), way))
         names = [recognise(row[0].text) for row in body]
         if body and len(body[0]) == len(columns) + 1 and None not in names:
             table = _Headed(0, [""], transposed(body)[:1], dict(enumerate(columns.names, 1)), body)
             return table.placed(_row_names(table, rows))
         if len(body) == len(rows) and len(body[0]) == len(columns):
             return _Headed(0, [], [], dict(enumerate(columns.names)), body).placed(rows.names)
-        if rows.names == columns.names:
-            break
+    listed = ", ".join(map(str, list(dict.fromkeys(rows.names + columns.names))[:12]))
     raise InputError(
-        f"the table is not {len(rows)} by {len(columns)} and its labels are not the {rows.kind}s "
-        f"and {columns.kind}s; check its labels and cells",
-        line=original[0][0].line,
+        f"the table is neither a bare {len(rows)} by {len(columns)} nor labelled with {listed}; "
+        "check its labels and cells",
+        line=ways[0][0][0].line,
     )
 
 
@@ -147,7 +180,7 @@ def _headed(grid: Grid, recognise: Recognise, names: Sequence[Any]) -> _Headed |
         if 0 in columns and (too_many or found.count(found[0]) > 1):
             del columns[0]  # the corner, not a name
         named = [name for name in columns.values() if not isinstance(name, Margin)]
-        if any(_is_value(cell.text) for i, cell in enumerate(header) if i not in columns):
+        if any(is_value(cell.text) for i, cell in enumerate(header) if i not in columns):
             return None
         if not named or _is_title(header, grid[depth + 1], recognise, len(named)):
             continue
@@ -159,6 +192,7 @@ def _headed(grid: Grid, recognise: Recognise, names: Sequence[Any]) -> _Headed |
                 f"{quoted(twice)} heads two rows or columns; give each quantity its own claim",
                 line=header[0].line,
             )
+        require_alike([header[index] for index in columns], list(columns.values()))
         body, first = grid[depth + 1 :], min(columns)
         lanes = transposed(body)
         others = [[header[i], *lane] for i, lane in enumerate(lanes) if i not in columns]
@@ -175,16 +209,19 @@ def _is_title(header: list[Cell], below: list[Cell], recognise: Recognise, named
 
 
 def _require_labels(
-    lanes: Grid, names: Sequence[Any], is_value: Callable[[str], bool] | None = None
+    lanes: Grid, names: Sequence[Any], holds_value: Callable[[str], bool] = is_value
 ) -> None:
     """A lane of values under an unknown heading must not be passed over in silence."""
     for lane in lanes:
-        if 2 * sum((is_value or _is_value)(cell.text) for cell in lane) >= len(lane):
+        count = sum(holds_value(cell.text) for cell in lane)
+        if 2 * count >= len(lane) or (count and holds_value is is_number):
             shown = [
                 " ".join(map(str, name)) if isinstance(name, tuple) else name for name in names
             ]
             several = "this table has more than one value a step; keep one row or column"
             message = unknown("label", lane[0].text, shown) if names else several
+            if not lane[0].text:
+                lane, message = [c for c in lane if c.text], "a value has no heading; add one"
             raise InputError(message, line=lane[0].line)
 
 
@@ -225,6 +262,11 @@ def _by_shape(
     ]
     if len(fits) == 2 and shape != (1, 1):
         raise _which_way(grid)
+    if not fits and grid and time != "across" and len(grid[0]) == len(names) + 1:
+        lane = [row[0] for row in grid]
+        if all(re.match(r"(t|time|step|day)\W*\d", cell.text, re.IGNORECASE) for cell in lane):
+            steps = timeline.read([lane], ["t"], len(lane))
+            return _Headed(0, [], [], dict(enumerate(names, 1)), grid).placed(steps)
     if not fits:
         listed = ", ".join(map(str, names[:8]))
         raise InputError(
@@ -243,7 +285,7 @@ def _which_way(grid: Grid) -> InputError:
 
 
 def _runs_across(grid: Grid) -> bool:
-    return any(_is_value(cell.text) for cell in grid[-1][:-1]) or not _is_value(grid[0][-1].text)
+    return any(is_value(cell.text) for cell in grid[-1][:-1]) or not is_value(grid[0][-1].text)
 
 
 def _without_words(grid: Grid) -> Grid:
@@ -252,12 +294,3 @@ def _without_words(grid: Grid) -> Grid:
     titled = not any(re.search(r"\d", cell.text) for cell in grid[0])
     one_title = sum(bool(cell.text) for cell in grid[0]) == 1
     return body if titled and one_title else grid
-
-
-def _is_entry(text: str) -> bool:
-    return is_blank(text) or is_number(text)
-
-
-def _is_value(text: str) -> bool:
-    """A number that cannot be a step or a name such as `3`."""
-    return is_number(text) and not re.fullmatch(r"[0-9]+(\.0+)?", text)

@@ -7,8 +7,9 @@ from exacthmm.core.labels import Labels
 from exacthmm.core.printed import has_clear_decimal_comma, is_number, parse_number
 from exacthmm.core.weights import LEFT_OUT
 from exacthmm.errors import InputError, quoted
+from exacthmm.files.cells import Cell, is_blank
 from exacthmm.files.documents import Entries, Items, Node, Text
-from exacthmm.files.grids import Cell, Grid, is_blank, read_grid
+from exacthmm.files.grids import Grid, read_grid
 from exacthmm.files.headings import Margin, margin_of
 from exacthmm.files.layouts import Placed, along_names, as_matrix
 

@@ -235,5 +235,5 @@ def scale_of(node: Node) -> Scale:
     try:
         return checked_scale(word(node, "scale"))
     except InputError as error:
-        message = f"unknown scale {quoted(node)}; use linear, ln, log2 or log10"
-        raise InputError(message, line=node.line) from error
+        error.line = node.line
+        raise

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from exacthmm.files.cells import Cell
 from exacthmm.files.claims import VERDICTS, Claim
-from exacthmm.files.grids import Cell, Grid
+from exacthmm.files.grids import Grid
 from exacthmm.mistakes import CATALOGUE
 from exacthmm.render.blocks import Lines
 from exacthmm.render.escaping import for_html

@@ -7,6 +7,7 @@ from itertools import islice
 from math import prod
 from typing import Any
 
+from exacthmm import limits
 from exacthmm.core.computation import Form
 from exacthmm.core.problem import Query
 from exacthmm.core.reals import Scale
@@ -40,6 +41,11 @@ class Style:
     scale: Scale | None = None
     decimals: bool = False
     round_each_step: bool = False
+
+    def __post_init__(self) -> None:
+        limits.require(
+            max(abs(self.places or 0), self.digits or 0), limits.DIGITS, "the number of digits"
+        )
 
     @property
     def rounds(self) -> bool:

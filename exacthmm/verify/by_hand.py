@@ -47,12 +47,12 @@ class Sheet:
         self._worked: dict[tuple[Recipe, Query], tuple[Any, set[Any]]] = {}
         self._depth = 0
 
-    def results(self, quantity: Quantity, query: Query) -> Iterator[Value]:
+    def results(self, quantity: Quantity, query: Query) -> Iterator[tuple[Recipe, Value]]:
         """One cell, unrounded, by each usual way of working it."""
         for recipe in recipes_for(quantity.name, query):
             self.used = set()
             try:
-                yield quantity.pick(self._by(recipe, query), self.problem, query)
+                yield recipe, quantity.pick(self._by(recipe, query), self.problem, query)
             except (ExactHMMError, ZeroDivisionError):
                 continue
 

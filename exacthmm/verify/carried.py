@@ -1,6 +1,7 @@
 """Finds the values that are off only because they were worked from rounded or wrong ones."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -16,6 +17,7 @@ from exacthmm.errors import ExactHMMError
 from exacthmm.quantities import Quantity
 from exacthmm.verify.by_hand import Sheet
 from exacthmm.verify.digits import Reading, agreement, is_within
+from exacthmm.verify.recipes import Recipe
 from exacthmm.verify.results import Result
 
 _UNROUNDED = Rounding(digits=40)
@@ -48,16 +50,17 @@ class Carrier:
         sheet = self._sheet(wrong[0], _UNROUNDED)
         explained = {}
         for result in wrong:
-            ways = [*self._copied(result, accepted), *_worked(sheet, result, accepted)]
+            ways = [*self._copied(result, accepted), *_worked(sheet, result, accepted).values()]
             if ways := [used for used in ways if used]:
                 explained[result] = min(ways, key=_count_wrong)
         for rounding in _roundings(numbers, wrong, explained):
-            # Unprinted inputs give a free hand, so they must account for the table as a whole.
+            # Unprinted inputs give a free hand, so one recipe must account for the whole table.
             sheet = self._sheet(wrong[0], rounding)
-            fitting = {r: ways for r in numbers if (ways := [*_worked(sheet, r, accepted)])}
-            if len(numbers) - len(wrong) < len(fitting) >= _SHARE_EXPLAINED * len(numbers):
-                found = {r: min(fitting[r], key=_count_wrong) for r in wrong if r in fitting}
-                return found | explained
+            ways_of = {result: _worked(sheet, result, accepted) for result in numbers}
+            for recipe in dict.fromkeys(recipe for r in wrong for recipe in ways_of[r]):
+                fitting = {r: each[recipe] for r, each in ways_of.items() if recipe in each}
+                if len(numbers) - len(wrong) < len(fitting) >= _SHARE_EXPLAINED * len(numbers):
+                    return {r: fitting[r] for r in wrong if r in fitting} | explained
         return explained
 
     def trace(self, results: Sequence[Result]) -> None:
@@ -74,7 +77,7 @@ class Carrier:
             reading = reading_of(result)
             if is_within(result.true, reading, 10 * reading.unit):
                 continue  # too near the truth to tell
-            for value in sheet.results(result.statement.quantity, result.statement.query):
+            for _, value in sheet.results(result.statement.quantity, result.statement.query):
                 origins = [r.follows or r for r in sheet.used - {result} if r.verdict == "wrong"]
                 if origins and is_within(Fraction(0) + value, reading, 2 * reading.unit):
                     result.follows = min(origins, key=lambda origin: origin.line)
@@ -143,14 +146,14 @@ def _is_workable(result: Result) -> bool:
     return len(problem.runs) == 1 or result.statement.query.sequence is not None
 
 
-def _worked(sheet: Sheet, result: Result, accepted: set[str]) -> Iterator[set[Result]]:
-    for value in sheet.results(result.statement.quantity, result.statement.query):
-        try:
-            value = Fraction(value) if isinstance(value, int) else value
+def _worked(sheet: Sheet, result: Result, accepted: set[str]) -> dict[Recipe, set[Result]]:
+    """The recipes that give the printed digits, each with the printed values that it used."""
+    ways = {}
+    for recipe, value in sheet.results(result.statement.quantity, result.statement.query):
+        with suppress(ExactHMMError):
             if agreement(value, reading_of(result)) in accepted:
-                yield set(sheet.used) - {result}
-        except ExactHMMError:
-            continue
+                ways[recipe] = sheet.used - {result}
+    return ways
 
 
 def _count_wrong(used: set[Result]) -> int:

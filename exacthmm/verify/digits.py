@@ -120,7 +120,7 @@ class Entry(NamedTuple):
     is_exact: bool
 
 
-def held_places(entries: Sequence[Entry], scale: Scale) -> list[int | None]:
+def held_places(entries: Sequence[Entry], scale: Scale, is_posterior: bool) -> list[int | None]:
     """The decimal places that each number of one table is held to.
 
     A number much shorter than its neighbours has dropped trailing zeros, so it is held to their
@@ -155,6 +155,9 @@ def held_places(entries: Sequence[Entry], scale: Scale) -> list[int | None]:
             return printed.places
         places = by_neighbours(printed.places, printed.digits, entry.is_exact)
         bare = scale == "linear" and printed.places == 0 and printed.value in (0, 1)
-        return _BARE_PLACES if bare and places == 0 else places
+        if not bare or places:
+            return places
+        # A joint weight is often tiny, and calling it 0 says that something is impossible.
+        return _BARE_PLACES if is_posterior or printed.value else None
 
     return [held(entry) for entry in entries]

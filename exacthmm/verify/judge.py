@@ -52,11 +52,13 @@ class _Judge:
             digits.Entry(r.statement.value, r.statement.query.t, r.verdict == "exact")
             for r in numbers
         ]
-        for result, places in zip(numbers, digits.held_places(entries, claim.scale), strict=True):
+        is_posterior = claim.quantity.is_posterior or claim.query.normalized
+        held = digits.held_places(entries, claim.scale, is_posterior)
+        for result, places in zip(numbers, held, strict=True):
             if places != result.places and result.verdict != "exact":
                 result.places = places
                 before, result.verdict = result.verdict, self._agreement(result)
-                if before != result.verdict == "wrong":
+                if places is not None and before != result.verdict == "wrong":
                     result.note = f"held to {places} decimal places, with trailing zeros dropped"
         return results
 

@@ -82,7 +82,7 @@ def test_checking_nothing_is_no_success(write, tmp_path, capsys):
 def test_marking_homework_against_one_model(write, tmp_path, capsys):
     model = write(MODEL, "model.yaml")
     write("claims:\n  - likelihood: 0.0894\n", "student2.yaml")
-    write("claims:\n  - likelihood: 0.04608\n", "student10.yaml")
+    write("claims:\n  - {likelihood: 0.04608, expect: wrong}\n", "student10.yaml")
     write("claims:\n  - likelihood: [\n", "student3.yaml")
     write(
         with_claims(

@@ -109,6 +109,7 @@ TRANSITION = "transition: [[0.8, 0.2], [0.3, 0.7]]"
         (replaced("likelihood: 0.08944", "best_path: A A"), 8, "2 states, but there are 3"),
         (replaced("likelihood", "likelyhood"), 8, "did you mean 'likelihood'"),
         (replaced("0.08944", "1,234"), 8, "ambiguous"),
+        (CLEAN + "update: [[]]\n", 12, "unknown parameter"),
         (CLEAN + "version: 2\n", 12, "upgrade"),
         ("", 1, "empty"),
         ("just words", 1, "not an example file"),

@@ -71,6 +71,14 @@ $t$ & $\alpha_t(A)$ & $\alpha_t(\text{B})$ \\ \hline % the header
     "| B | 0 | .1 | .104 | .01888 |\n| A | 0 | .3 | .108 | .07056 |\n| start | 1 | 0 | 0 | 0 |",
     "working shown": "| t | A | B |\n| 1 | .5 x .6 = .3 | .1 |\n| 2 | .108 | .104 |\n"
     "| 3 | .07056 | .01888 |",
+    "numpy": "[[0.3     0.1    ]\n [0.108   0.104  ]\n [0.07056 0.01888]]",
+    "torch": "tensor([[0.3, 0.108, 0.07056],\n        [0.1, 0.104, 0.01888]], dtype=float64)",
+    "r": "  [,1]  [,2]    [,3]\nA  0.3 0.108 0.07056\nB  0.1 0.104 0.01888",
+    "matlab": "alpha =\n\n  0.3  0.108  0.07056\n  0.1  0.104  0.01888",
+    "pandas": "         A        B\nt\n1      0.3      0.1\n2    0.108    0.104\n3  0.07056  0.01888",
+    "steps without states": "t=1: .3 .1\nt=2: .108 .104\nt=3: .07056 .01888",
+    "one row retyped": "\t1\t2\t3\nA\t0.3\t0.108\t0.07056\nB 0.1 0.104 0.01888",
+    "half a row retyped": "t;A;B\n1;0.3;0.1\n2 0.108;0.104\n3;0.07056;0.01888",
     "bare down": ".3 .1\n.108 .104\n.07056 .01888",
     "bare across": ".3 .108 .07056\n.1 .104 .01888",
 }
@@ -115,6 +123,11 @@ def test_blank_cells(table):
     assert cells_of(pasted("forward", table)) == expected((2, "A"), (3, "B"))
 
 
+def test_a_half_filled_table_under_a_header_without_a_corner():
+    table = "     1     2      3\nA    0.3   0.108\nB    0.1   0.104"
+    assert cells_of(pasted("forward", table)) == expected((3, "A"), (3, "B"))
+
+
 def test_each_cell_knows_its_line():
     results = results_of(pasted("forward", "A title\n\nt A B\n1 .3 .1\n\n2 .108 .104"))
     assert [result.line for result in results] == [12, 12, 14, 14]
@@ -141,6 +154,12 @@ def test_one_value_a_step(table, count):
         pasted("edge_weight", "t,AA,BA,AB,BB\n3,.48,.18,.04,.14"),
         pasted("edge_weight", "   A    B\nB  .12  .56\nA  .32  .16", t=2),
         pasted("edge_weight", "to\\from  A    B\nA  .32  .12\nB  .16  .56", t=2),
+        pasted("viterbi", "t  A  B\n2  0.096 (A)  0.056 (B)"),
+        pasted("n_step_transition", ",from A,from B\nto A,.7,.45\nto B,.3,.55", steps=2),
+        pasted("n_step_transition", ",p(…|A),p(…|B)\np(A|…),.7,.45\np(B|…),.3,.55", steps=2),
+        pasted("n_step_transition", "From → To ↓,A,B\nA,.7,.45\nB,.3,.55", steps=2),
+        pasted("n_step_transition", "From → To,A,B\nA,.7,.3\nB,.45,.55", steps=2),
+        pasted("n_step_transition", "   from\nto  A   B\n A .7 .45\n B .3 .55", steps=2),
         pasted("backpointer", "   2  3\nA  A  A\nB  B  B"),
         pasted("backpointer", "t A B\n1 - -\n2 A B\n3 A B"),
         pasted("forward", "t A B sum\n2 .108 .104 .212\n3 ? ? .08944"),
@@ -163,6 +182,14 @@ NUMBERED = MODEL.replace("[A, B]", "[1, 2]").replace("x y x", "x y")
         ("t A B\n1 .3 .1\n4 .1 .1", MODEL, "there is no step 4"),
         ("t A B\n1 .3 .1\n1 .1 .1", MODEL, "step 1 stands twice"),
         ("  y x x\nA .3 .1 .1\nB .1 .1 .1", MODEL, "not the observations"),
+        ("t obs A B\n1 y .3 .1", MODEL, "has 'y' at step 1"),
+        ("t,A (%),B (%)\n1,30,10", MODEL, "scales the table"),
+        ("1.0e-03 *\n300 108 70\n100 104 18", MODEL, "scales the table"),
+        ("t,ln α(A),ln α(B)\n1,-1.2,-2.3", MODEL, "add `scale"),
+        ("t,P(not A)\n1,0.1", MODEL, "do not name the states"),
+        ("t,α(A),β(B)\n1,.3,.1", MODEL, "different quantities"),
+        ("t,A,B\n1,.3,.1\n2,.108,.104,.5\n3,.07056,.01888", MODEL, "no heading"),
+        ("t,A,B\n1,.3,.1\n2 .108\n3,.07056,.01888", MODEL, "several numbers"),
         ("A B\n.3 .1", MODEL, "number them"),
         ("t A B\n0 .5 .5\n1 .3 .1", MODEL, "counts_from"),
         ("t A B\n1 .3 .1\n2 .1o8 .104", MODEL, "not a number"),
@@ -202,6 +229,19 @@ def test_parameters(tables):
     text = "states: [A, B]\nsymbols: [x, y]\ninitial: 0.5 0.5\nobservations: xyx\n"
     text += f"{pasted('transition', tables[0])}\n{pasted('emission', tables[1])}\n"
     assert parse(text).model == parse(MODEL).model
+
+
+@pytest.mark.parametrize("table", ["B A\n.7 .3\n.2 .8", "B .7 .3\nA .2 .8"])
+def test_a_matrix_labelled_on_one_side_out_of_order_is_refused(table):
+    with pytest.raises(InputError, match="label both"):
+        parse(MODEL.replace("transition:", "notes:") + pasted("transition", table))
+
+
+def test_claims_follow_the_orientation_of_the_file():
+    model = MODEL.replace("0.2], [0.3, 0.7]]", ".3], [.2, .7]]\norientation: columns")
+    claims = ["{n_step_transition: [[.7, .45], [.3, .55]], steps: 2}"]
+    claims += [pasted("n_step_transition", "  A B\nA .7 .45\nB .3 .55", steps=2)]
+    assert {result.verdict for result in results_of(*claims, model=model)} == {"exact"}
 
 
 def test_names_start_row_and_end_column_come_from_the_tables():

@@ -109,6 +109,16 @@ def test_one_mistake_explains_the_whole_table(seed):
         assert {result.cause for result in wrong(results)} == {cause}
 
 
+@pytest.mark.parametrize("seed", range(60))
+def test_a_misprinted_posterior_is_not_excused_as_carried(seed):
+    sheet = Worksheet(seed)
+    table = [[value / sum(row) for value in row] for row in sheet.forward()]
+    table[sheet.random.randrange(4)][0] += (
+        sheet.random.choice([-1, 1]) * sheet.random.randint(3, 9) / 1000
+    )
+    assert len(wrong(sheet.judge(table, "filtered", "{:.3f}"))) == 1
+
+
 def test_arbitrary_wrong_numbers_are_seldom_given_a_cause():
     named = tried = 0
     for seed in range(60):
