@@ -198,3 +198,34 @@ def test_markov_chain():
     assert chain.state_distribution(4) == cube[0]
     assert chain.n_step_transition(0) == [[1, 0], [0, 1]]
     assert chain.n_step_transition(10**6, places=3)[1] == [Decimal("0.6"), Decimal("0.4")]
+
+
+def test_every_table_at_step_0():
+    model = HMM(prior=[0.25, 0.75], transition=TRANSITION, emission=EMISSION)
+    run, padded = model.observe([0, 1]), HMM(model.prior, TRANSITION, EMISSION)
+    brute = padded.observe([None, 0, 1]).enumerate()
+    assert run.smoothed(0) == brute.smoothed()[0]
+    assert run.smoothed(0, 1, places=2) == Decimal("0.68") == round(brute.smoothed()[0][1], 2)
+    assert run.edge_weight(1) == brute.edge_weight()[0]
+    assert run.edge_weight(1, 0, 1, digits=1) == Decimal("0.04")
+    assert run.from_prior.best_path() == brute.best_path()
+    assert model.state_distribution(0) == [0.25, 0.75]
+    assert model.state_distribution(1, digits=2) == [Decimal("0.42"), Decimal("0.58")]  # 0.425
+
+
+def test_side_information_by_hand():
+    assert MODEL.observe(evidence=[[2, 4]]).likelihood() == 3
+    assert MODEL.observe("x", evidence=[[2, 4]]).likelihood() == 1
+    assert MODEL.observe("xy", known={2: "B"}).likelihood() == Fraction("0.104")
+    assert MODEL.observe("xy", known={"1": "B"}).likelihood() == Fraction("0.068")
+    assert MODEL.observe("xy", transitions=[[[0, 1], [0, 1]]]).likelihood() == Fraction("0.32")
+    halved = HMM([0], [[0]], scale="log2").observe([0], evidence=[["-0.5"]]).likelihood()
+    assert halved * halved == Fraction(1, 2)
+
+
+@pytest.mark.parametrize("weight", [2, "0.5"])
+def test_a_pickled_trellis_computes_afresh(weight):
+    trellis = Trellis(["a b", "c"], [weight, 0], [[[0], [1]]], scale="log2")
+    expected = trellis.enumerate().smoothed()
+    assert trellis.best_path()
+    assert pickle.loads(pickle.dumps(trellis)).smoothed() == expected

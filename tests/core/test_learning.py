@@ -1,16 +1,19 @@
 """Training, against counts over enumerated paths and against hmmlearn."""
 
-from decimal import Context
+from decimal import Context, Decimal
 from fractions import Fraction
 from itertools import pairwise
 
 import numpy as np
 import pytest
 from hmmlearn.hmm import CategoricalHMM
-from hypothesis import assume, given
+from hypothesis import given, reject
 from hypothesis import strategies as st
 
 from exacthmm import HMM, InputError, TooLargeError, ZeroEvidenceError
+from exacthmm.core.learning import PARTS, Training
+from exacthmm.core.problem import Problem
+from exacthmm.core.rounding import Rounding
 from tests.strategies import distributions, models, rows
 
 EGGS = HMM([0.2, 0.8], [[0.5, 0.5], [0.3, 0.7]], [[0.3, 0.7], [0.8, 0.2]])
@@ -29,7 +32,8 @@ def counts_by_enumeration(model, sequences, pseudocount):
     )
     for seen in sequences:
         weights = model.observe(seen).enumerate().paths()
-        assume(any(weights.values()))
+        if not any(weights.values()):
+            reject()
         for path, weight in weights.items():
             share = weight / sum(weights.values())
             start[path[0]] += share
@@ -155,3 +159,84 @@ def test_viterbi_training_counts_along_the_best_path():
         best = model.observe(SEEN).enumerate().best_path()
         model = HMM.from_paths([best], [SEEN], states=[0, 1], symbols=[0, 1])
         assert EGGS.with_parameters(EGGS.viterbi_training([SEEN], iterations)) == model
+
+
+def test_digits_of_each_way_to_learn():
+    def to_digits(parameters):
+        return [Context(5).divide(*value.as_integer_ratio()) for value in parameters.flat()]
+
+    data = EGGS.observe_all([SEEN])
+    for learn in (
+        lambda **form: EGGS.viterbi_training([SEEN], pseudocount="1/3", **form),
+        lambda **form: data.estimate([SEEN], Training(), **form),
+    ):
+        assert learn(digits=5).flat() == to_digits(learn())
+    run, rounded = data[0], EGGS.baum_welch([SEEN], digits=5)
+    assert rounded == tuple(getattr(run, f"reestimated_{part}")(digits=5) for part in PARTS)
+
+
+def test_copies_of_a_sequence_count_again_and_pseudocounts_go_by_part():
+    sequences = [[0, 1], [1], [0, 1]]
+    start = counts_by_enumeration(EGGS, sequences, 0)[0]
+    emitted = counts_by_enumeration(EGGS, sequences, "2/3")[2]
+    new = EGGS.baum_welch(sequences, pseudocount={"emission": "2/3"})
+    assert (new.initial, new.emission) == (list(start / 3), normalised(emitted, EGGS.emission))
+
+
+def test_the_likelihood_and_the_problem_after_a_step():
+    sequences = [[0, 1, 1], [1]]
+    start, moves, emitted, _ = counts_by_enumeration(EGGS, sequences, 0)
+    model = HMM(start / 2, normalised(moves, EGGS.transition), normalised(emitted, EGGS.emission))
+    first, second = (model.observe(seen).enumerate().likelihood() for seen in sequences)
+    data = EGGS.observe_all(sequences)
+    assert data.likelihood_after(1, Training()) == first * second
+    assert Fraction(data.likelihood_after(1, Training(), places=9)) == round(first * second, 9)
+    after = Problem.of(*data).after(1)
+    assert after.model == model
+    assert (after.run(1).likelihood(), after.run(2).likelihood()) == (first, second)
+
+
+def test_no_steps_change_nothing():
+    for learn in (EGGS.baum_welch, EGGS.viterbi_training):
+        assert learn([SEEN], 0).flat() == EGGS.parameters.flat()
+
+
+def test_labelled_paths_count_where_they_stop_and_skip_missing_observations():
+    model = HMM([0.5, 0.5], [[0.25, 0.25]] * 2, EGGS.emission, final=[0.5, 0.5])
+    data, paths = model.observe_all([[0, None, 1], [0]]), [[0, 0, 1], [0]]
+    new, third = data.estimate(paths, Training()), Fraction(1, 3)
+    assert new == ([1, 0], [[third, third], [0, 0]], [[1, 0], [0, 1]], [third, 1])
+    assert model.with_parameters(new).final == (third, 1)
+    padded = data.estimate(paths, Training(pseudocount={"final": 1}))
+    assert padded.final == [Fraction(1, 2), 1]
+    assert data.estimate(paths, Training("initial")).transition == [[0.25, 0.25]] * 2
+
+
+@pytest.mark.parametrize(
+    ("stay", "end", "learnt"),
+    [
+        ("1/2", "1/2", "1/3"), ("1/2", 1, "1/3"), ("1/2", "1.1", "1.1"), ("0.9", "0.2", "1/3"),
+        ("0.9", "0.3", "0.3"), (0.1, "1.1", "1.1"),
+    ],
+)  # fmt: skip
+def test_stopping_is_learnt_where_it_brings_the_rows_closer_to_1(stay, end, learnt):
+    model = HMM([1], [[stay]], final=[end], stochastic=False)
+    assert model.baum_welch([[0, 0, 0]]).final == [Fraction(learnt)]
+
+
+def test_viterbi_training_decodes_the_state_before_step_1_too():
+    model = HMM(prior=[0.4, 0.6], transition=[[0.9, 0.1], [0.2, 0.8]], emission=[[1, 0], [0, 1]])
+    new = model.viterbi_training([[0, 1]])  # 0.4 x 0.9 beats 0.6 x 0.2
+    assert (new.initial, new.transition[0]) == ([1, 0], [Fraction(1, 2)] * 2)
+    assert model.with_parameters(new).prior == (1, 0)
+    with pytest.raises(InputError, match="say nothing about a `prior`"):
+        model.observe_all([[0]]).estimate([[0]], Training())
+
+
+def test_logarithms_learn_one_exact_step_and_any_number_of_rounded_ones():
+    model = HMM([-0.7, -0.7], [[-0.7] * 2] * 2, [[-0.1, -2.3], [-2.3, -0.1]], scale="ln")
+    expected = Context(9).plus(1 / (1 + Decimal("-2.2").exp()))
+    assert Rounding(9)(model.baum_welch([[0]]).initial[0]) == expected
+    assert model.baum_welch([[0]], 2, digits=9).initial[0] == expected
+    with pytest.raises(TooLargeError, match="digits="):
+        model.baum_welch([[0]], 2)

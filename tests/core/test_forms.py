@@ -1,0 +1,175 @@
+"""Rounded and lazy answers are those of enumeration, rounded by the decimal module."""
+
+from decimal import Context, Decimal
+from fractions import Fraction
+
+import pytest
+from flint import arb, ctx
+
+from exacthmm import HMM, TooLargeError, Trellis, ZeroEvidenceError
+from exacthmm.core import computation, scaled_tables, sums
+from exacthmm.core.reals import Enclosed, ball_of, compare
+from exacthmm.core.rounding import Rounding
+
+UNEVEN = Trellis(
+    ["a b", "c d e", "f g", "h i j"],
+    ["1/3", "2/5"],
+    [
+        [["1/2", 0, "1/7"], ["2/3", 0, 3]],
+        [["1/5", "3/4"], [1, 2], [0, "5/6"]],
+        [["1/11", 2, 0], ["3/2", "1/4", "1/9"]],
+    ],
+    ["1/2", "3/7", 2],
+    evidence=[["1/2", "1/3"], ["1/5", 1, "2/5"], ["3/7", "1/7"], [1, "1/13", "1/2"]],
+)
+BRUTE = UNEVEN.enumerate()
+TABLES = ["forward", "backward", "filtered", "smoothed", "pairwise", "viterbi", "edge_weight"]
+
+
+def each(convert, nested):
+    return [each(convert, part) for part in nested] if isinstance(nested, list) else convert(nested)
+
+
+def to_digits(digits, nested):
+    return each(lambda x: Context(digits).divide(x.numerator, x.denominator), nested)
+
+
+def shares(row):
+    return [value / sum(row) for value in row]
+
+
+def times(left, right):
+    return [a * b for a, b in zip(left, right, strict=True)]
+
+
+@pytest.mark.parametrize("name", [*TABLES, "likelihood", "best_path_posterior"])
+def test_every_form_of_a_quantity(name, monkeypatch):
+    ask, exact = getattr(UNEVEN, name), getattr(BRUTE, name)()
+    assert ask() == ask(lazy=True) == ask(digits=None) == exact
+    assert ask(digits=7) == to_digits(7, exact)
+    assert each(Fraction, ask(places=3)) == each(lambda x: round(x, 3), exact)
+    monkeypatch.setattr(computation, "_CHEAP_BITS", 0)
+    assert each(lambda value: value.exact(), ask(lazy=True)) == exact
+    assert each(Rounding(50), ask(lazy=True)) == to_digits(50, exact)
+    assert ask(lazy=False) == exact
+
+
+@pytest.mark.parametrize(
+    "name", ["path_probability", "path_posterior", "path_prior", "observations_given_path"]
+)
+def test_digits_of_a_path(name):
+    assert getattr(UNEVEN, name)("begi", digits=7) == to_digits(7, getattr(BRUTE, name)("begi"))
+
+
+def test_digits_of_one_cell_and_of_top_paths():
+    assert UNEVEN.pairwise(2, "c", "g", digits=4) == to_digits(4, BRUTE.pairwise()[1][0][1])
+    assert UNEVEN.edge_weight(4, "g", digits=4) == to_digits(4, BRUTE.edge_weight()[2][1])
+    assert UNEVEN.likelihood(2, digits=4) == to_digits(4, BRUTE.likelihood(2))
+    assert UNEVEN.top_paths(2, digits=4) == [(z, to_digits(4, p)) for z, p in BRUTE.top_paths(2)]
+
+
+def scaled_by_definition():
+    forward, backward, edges = BRUTE.forward(), BRUTE.backward(), BRUTE.edge_weight()
+    past = [1, *map(sum, forward[:-1])]
+    updated = [[x / p for x in row] for row, p in zip(forward, past, strict=True)]
+    printed = [*map(shares, backward[:-1]), backward[-1]]
+    stepped = [[sum(times(row, printed[t + 1])) for row in edges[t]] for t in range(3)]
+    return {
+        sums.unnormalized_filtered: updated,
+        sums.predicted: [
+            [x / e for x, e in zip(*rows, strict=True)]
+            for rows in zip(updated, BRUTE.evidence, strict=True)
+        ],
+        scaled_tables.unnormalized_backward: [*stepped, backward[-1]],
+        scaled_tables.unnormalized_smoothed: list(map(times, BRUTE.filtered(), printed)),
+        scaled_tables.viterbi_messages: each(lambda x: x / past[1], BRUTE.viterbi()),
+    }
+
+
+@pytest.mark.parametrize(("formula", "expected"), scaled_by_definition().items())
+def test_tables_that_normalise_as_they_go(formula, expected):
+    assert UNEVEN.table(formula) == expected
+    assert [UNEVEN.table(formula, t) for t in (1, 2, 3, 4)] == expected
+    assert UNEVEN.table(formula, digits=9) == to_digits(9, expected)
+
+
+def test_rows_that_are_normalised_or_summed():
+    for name in ("forward", "backward", "viterbi"):
+        expected = list(map(shares, getattr(BRUTE, name)()))
+        assert getattr(UNEVEN, name)(normalized=True) == expected
+    prefixes = [BRUTE.likelihood(t) for t in (1, 2, 3, 4)]
+    factors = [now / before for now, before in zip(prefixes, [1, *prefixes[:-1]], strict=True)]
+    assert (UNEVEN.prefix_likelihood(), UNEVEN.scale_factor()) == (prefixes, factors)
+    assert UNEVEN.scale_factor(digits=3) == to_digits(3, factors)
+    assert UNEVEN.predicted(1, "a", digits=3) == Decimal("0.333")
+    assert UNEVEN.filtered_modes() == [("a",), ("e",), ("g",), ("h",)]
+
+
+def test_dividing_by_an_impossible_past_is_zero_evidence():
+    run = HMM([1], [[1]], [[1, 0]]).observe([1, 0])
+    for ask in (run.predicted, lambda: run.table(scaled_tables.viterbi_messages)):
+        with pytest.raises(ZeroEvidenceError, match="step 1"):
+            ask()
+
+
+def test_a_misspelt_form_is_refused():
+    with pytest.raises(TypeError, match="'digit'"):
+        UNEVEN.likelihood(digit=3)
+
+
+@pytest.mark.parametrize(
+    ("value", "form", "text"),
+    [
+        (0, {"digits": 3}, "0"), (0, {"places": 2}, "0.00"), (1, {"scale": "ln"}, "0"),
+        (1, {"scale": "ln", "places": 2}, "0.00"), (1, {"scale": "ln", "places": 0}, "0"),
+        (0, {"scale": "ln", "places": 2}, "-Infinity"), (1250, {"places": -2}, "1.2E+3"),
+        ("0.9996", {"digits": 3}, "1.00"), ("0.9994", {"digits": 3}, "0.999"),
+        ("9.996e-20", {"digits": 3}, "1.00E-19"), ("1.0004e-20", {"digits": 3}, "1.00E-20"),
+        ("9.994e-400", {"digits": 3}, "9.99E-400"), ("9.996e400", {"digits": 3}, "1.00E+401"),
+        ("1e-1000", {"digits": 2, "scale": "log10"}, "-1.0E+3"),
+        ("1/32", {"places": 1, "scale": "log2"}, "-5.0"),
+        (2**25, {"digits": 1, "scale": "log2"}, "2E+1"),
+        (2**35, {"digits": 1, "scale": "log2"}, "4E+1"),
+    ],
+)  # fmt: skip
+def test_how_an_edge_case_is_written(value, form, text):
+    assert str(Trellis([["s"]], [value]).likelihood(**form)) == text
+    assert str(Rounding(**form)(Fraction(value))) == text
+
+
+def test_halves_next_to_zero():
+    halves = [Fraction(n, 2) for n in (-3, -1, 1, 3)]
+    assert list(map(Rounding(places=0), halves)) == [-2, 0, 0, 2]
+    assert list(map(Rounding(places=0, half_up=True), halves)) == [-2, -1, 1, 2]
+
+
+def out_of_reach():
+    raise TooLargeError("too large")
+
+
+def blurred(value, lost_bits, exact=out_of_reach):
+    """A value whose balls are off centre, and much wider than the precision asked for."""
+
+    def ball(precision):
+        with ctx.workprec(precision):
+            radius = arb(2) ** (lost_bits - precision)
+            return ball_of(value) + radius * arb(0.9, 1)
+
+    return Enclosed(ball, exact)
+
+
+@pytest.mark.parametrize("lost_bits", [0, 110, 115, 117, 118, 119, 120, 125, 128, 200])
+def test_wide_balls_are_tightened_until_they_decide(lost_bits):
+    for value in (Fraction(1, 3), Fraction("0.12349"), Fraction("0.99949"), Fraction("7e-60")):
+        assert Rounding(3)(blurred(value, lost_bits)) == to_digits(3, value)
+        assert Fraction(Rounding(places=3)(blurred(value, lost_bits))) == round(value, 3)
+
+
+def test_only_the_exact_value_decides_a_tie():
+    eighth = Fraction(1, 8)
+    assert compare(blurred(eighth, 0, lambda: eighth), eighth) == 0
+    assert compare(blurred(eighth, 0, lambda: eighth), Fraction(-3), "log2") == 0
+    assert compare(blurred(eighth + Fraction(1, 10**500), 0), eighth) == 1
+    assert compare(Fraction(0), Fraction(-(10**9)), "ln") == -1
+    with pytest.raises(TooLargeError, match="one digit more or fewer"):
+        Rounding(2)(blurred(eighth, 0))

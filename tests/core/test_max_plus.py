@@ -1,0 +1,63 @@
+"""The lanes that pruning runs in give the scores of a plain loop, less a constant a step."""
+
+import math
+import random
+
+import numpy as np
+import pytest
+
+from exacthmm import Trellis
+from exacthmm.core import max_plus, paths
+from exacthmm.core.max_plus import IMPOSSIBLE, arrivals
+
+
+def below_the_best(row):
+    return [None if score <= IMPOSSIBLE else score - max(row) for score in row]
+
+
+@pytest.mark.parametrize("affordable", [0, math.inf], ids=["one lane", "every start"])
+@pytest.mark.parametrize("switching", [0, -60, -400, IMPOSSIBLE])
+@pytest.mark.parametrize("length", [1, 2, 7, 50, 301])
+def test_arrivals(length, switching, affordable, monkeypatch):
+    """The dearer it is to switch state, the longer the chain remembers its start."""
+    monkeypatch.setattr(max_plus, "_AFFORDABLE", affordable)
+    rng, states = np.random.default_rng(length), range(3)
+    initial, evidence = np.array([-5, IMPOSSIBLE, 0]), -rng.integers(0, 30, (3, length))
+    edges = np.where(np.eye(3)[:, :, None], -rng.integers(0, 9, (3, 3, 2)), switching)
+    at = rng.integers(0, 2, length - 1)
+    expected = [initial.tolist()]
+    for t, matrix in enumerate(at):
+        leaving = [expected[-1][i] + int(evidence[i, t]) for i in states]
+        expected.append(
+            [max(leaving[i] + int(edges[i, j, matrix]) for i in states) for j in states]
+        )
+    found = arrivals(initial, np.indices((3, 3))[0], edges, at, evidence).tolist()
+    assert list(map(below_the_best, found)) == list(map(below_the_best, expected))
+
+
+def pruned(trellis):
+    found = paths.pruned_optima(trellis.arithmetic, trellis.lifted(trellis.arithmetic))
+    return [trellis.named(path) for path in found]
+
+
+@pytest.mark.parametrize(("a", "b"), [(2, 3), (2, 5), (3, 5), (3, 7), (5, 7), (7, 11), (2, 13)])
+def test_a_tie_survives_rounding_errors_that_all_lean_one_way(a, b):
+    """One path weighs a x b at each step, in two factors; the other has it in one."""
+    edges, evidence = [[[a, 0], [0, 1]]] * 200, [[1, 1]] + [[b, a * b]] * 200
+    trellis = Trellis([(0, 1)] * 201, edges=edges, evidence=evidence)
+    assert pruned(trellis) == [(0,) * 201, (1,) * 201]
+
+
+@pytest.mark.parametrize("tiny", ["1/2", "1e-3000"])
+def test_a_lone_path_of_the_smallest_weights_is_still_possible(tiny):
+    edges, evidence = [[[tiny, 0], [0, 1]]] * 126, [[tiny, 1]] * 127
+    trellis = Trellis([(0, 1)] * 127, [tiny, 1], edges, [tiny, 0], evidence=evidence)
+    assert pruned(trellis) == [(0,) * 127]
+
+
+@pytest.mark.parametrize("length", [256, 257, 300])
+def test_more_kinds_of_step_than_a_byte_can_tell_apart(length):
+    rng = random.Random(length)
+    evidence = [rng.sample(range(1, 9), 2) for _ in range(length)]
+    trellis = Trellis([(0, 1)] * length, edges=[[[1, 1]] * 2] * (length - 1), evidence=evidence)
+    assert pruned(trellis) == [tuple(row.index(max(row)) for row in evidence)]
