@@ -26,8 +26,7 @@ _TIMEOUTS_TO_START = 6  # importing a large library takes a while
 _USUAL_NAMES = {
     "viterbi": "best_path",
     "decode": "best_path",
-    "forward": "log_forward",
-    "backward": "log_backward",
+    "forward": "log_likelihood",
     "forward_backward": "smoothed",
     "posteriors": "smoothed",
     "score": "log_likelihood",
@@ -82,11 +81,11 @@ class Target:
 
     def hints(self) -> list[str]:
         """About ignored names that were probably meant as operations or declarations."""
-        wanted = [*OPERATIONS, *map(str.upper, DECLARATIONS)]
+        wanted = {name: name for name in OPERATIONS} | {n: n.upper() for n in DECLARATIONS}
         hints = []
         for name in self.greeting.ignored:
-            near = get_close_matches(name, wanted, n=1, cutoff=0.85)
-            meant = near[0] if near else _USUAL_NAMES.get(name)
+            near = get_close_matches(name.lower(), wanted, n=1, cutoff=0.82)
+            meant = wanted[near[0]] if near else _USUAL_NAMES.get(name.lower())
             if meant and meant not in self.greeting.operations:
                 hints.append(f"`{name}` is ignored; to have it count, call it `{meant}`")
         return hints

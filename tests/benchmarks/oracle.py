@@ -10,8 +10,11 @@ import time
 
 from tabulate import tabulate
 
+from exacthmm.oracle import suite
 from exacthmm.oracle.shipped import STARTERS
+from exacthmm.oracle.targets import Program
 from tests.oracle.implementations import CORRECT
+from tests.oracle.support import constants
 
 NUMPY = ("log_numpy", "log_base_two", "log_float32", "scaled_shared_factors", "scaled_float32")
 
@@ -25,11 +28,21 @@ def measured(path):
     return path.stem, len(report["grid"]), report["checks"], inside, whole, whole / inside
 
 
+def closest_call(path):
+    """The largest share of its rounding bound that an accepted error takes."""
+    with Program.of_python(str(path)) as target:
+        report = suite.check(target, suite.Selection.of(skip=constants(path).get("SKIP", ())))
+    judgements = [check.judgement for check in report.checks if check.judgement.tolerance]
+    return max(judgement.error / judgement.tolerance for judgement in judgements)
+
+
 def main():
     paths = [STARTERS["python"][0], *(path for path in CORRECT if path.stem in NUMPY)]
     rows = [min((measured(path) for _ in range(3)), key=lambda row: row[4]) for path in paths]
     headers = ["implementation", "functions", "checks", "inside (s)", "whole run (s)", "ratio"]
     print(tabulate(rows, headers, tablefmt="github", floatfmt=".1f"))
+    share = max(map(closest_call, CORRECT))
+    print(f"\nThe largest error of correct code is {share:.0%} of its bound.")
 
 
 if __name__ == "__main__":

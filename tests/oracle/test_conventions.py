@@ -51,6 +51,14 @@ def test_no_declaration_is_offered_that_would_break_another_function():
     assert [(fault.cause.id, fault.declaration) for fault in report.faults] == [("log-base", None)]
 
 
+def test_near_misses_get_a_hint_and_helpers_do_not():
+    report = checked(smoothed=right.smoothed, dtype="float32", logLikelihood=0, backward=0)
+    assert [hint.split("`")[1::2] for hint in report.target.hints()] == [
+        ["dtype", "DTYPE"],
+        ["logLikelihood", "log_likelihood"],
+    ]
+
+
 def test_precision_may_be_declared_for_one_function():
     seen = set()
 

@@ -36,6 +36,7 @@ FINDINGS = {
         [
             ("log_likelihood", "zeros/impossible-start", 0.0),
             ("log_likelihood", "range/last-survivor-t61", -35.925),
+            ("log_likelihood", "zeros/impossible-symbol", "nan"),
             ("smoothed", "range/unlikely-start-wins", "wrong"),
         ],
     ),
@@ -44,10 +45,18 @@ FINDINGS = {
         ["best_path"],
         [
             ("log_likelihood", "range/last-survivor-t1101", -104.665),
+            ("log_likelihood", "zeros/impossible-first", "nan"),
             ("smoothed", "ties/uniform-t1", "exception"),
         ],
     ),
-    "pomegranate-sparse": ("1.1.2", [], [("best_path", "zeros/absorbing-state", "exception")]),
+    "pomegranate-sparse": (
+        "1.1.2",
+        [],
+        [
+            ("best_path", "zeros/absorbing-state", "exception"),
+            ("log_likelihood", "zeros/impossible-first", "nan"),
+        ],
+    ),
     "pytorch-crf": ("0.7.2", ["trellis_log_likelihood", "trellis_best_path"], []),
 }
 
