@@ -71,7 +71,7 @@ def example_file(target: Target, check: Check) -> str:
     """The case in its simple fractions. Its claims are the right answers, if those are brief."""
     instance, operation = check.instance, check.operation
     problem, claims = instance.posed(instance.case), []
-    is_brief = instance.case.is_small or operation.kind == "score"
+    is_brief = instance.case.is_small or operation.kind in ("score", "path")
     with contextlib.suppress(ZeroEvidenceError):
         for question in questions(operation, instance, problem) if is_brief else ():
             quantity, query = question.quantity, question.query
