@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from exacthmm import limits
 from exacthmm.cli.common import HOLDS, WRONG, console, print_json
 from exacthmm.errors import InputError, unknown
 from exacthmm.files.saving import require_absent, save
@@ -54,7 +55,9 @@ def command(
     ] = None,
     only: Annotated[_Names, Option(help="Run just this function or group.", metavar="NAME")] = None,
     seed: Annotated[int, Option(help="Of the random cases.")] = 0,
-    budget: Annotated[int, Option(help="How many random cases.", min=0, max=20_000)] = 100,
+    budget: Annotated[
+        int, Option(help="How many random cases.", min=0, max=limits.RANDOM_CASES)
+    ] = 100,
     timeout: Annotated[float, Option(help="Seconds for a small case.", min=0.01)] = 10,
     known: Annotated[
         Path | None, Option(help="A file of failures to accept, with reasons.", metavar="FILE")

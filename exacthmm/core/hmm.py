@@ -40,6 +40,7 @@ class HMM(Frozen):
     transition: tuple[Row, ...]
     emission: tuple[Row, ...]
     final: Row | None
+    final_as_given: Sequence[Any] | None  # its printed digits excuse a row of `transitions`
     orientation: str  # as given; the attributes above always have row = from
     scale: str
     stochastic: bool
@@ -77,6 +78,11 @@ class HMM(Frozen):
         return self.symbol_labels.names
 
     @property
+    def is_markov_chain(self) -> bool:
+        """Whether it has no emissions of its own, so that its states are what is observed."""
+        return self.symbol_labels.kind == "state"
+
+    @property
     def prior(self) -> Row | None:
         """The weights of the state before the first step, if the model was given that way."""
         return self.start if self.has_prior else None
@@ -99,11 +105,11 @@ class HMM(Frozen):
         return HMM(
             None if self.has_prior else parameters.initial,
             parameters.transition,
-            parameters.emission,
+            None if self.is_markov_chain else parameters.emission,
             prior=parameters.initial if self.has_prior else None,
             final=None if self.final is None else parameters.final,
             states=self.states,
-            symbols=self.symbols,
+            symbols=None if self.is_markov_chain else self.symbols,
             stochastic=False,
         )
 
@@ -175,8 +181,7 @@ class HMM(Frozen):
             raise InputError("give both `sequences` and `symbols`, or neither")
         blank = cls.uniform(states, symbols)
         data = blank.observe_all(paths if sequences is None else sequences)
-        parts = ("initial", "transition") if sequences is None else PARTS
-        return blank.with_parameters(data.estimate(paths, Training(parts, pseudocount)))
+        return blank.with_parameters(data.estimate(paths, Training(PARTS, pseudocount)))
 
     @classmethod
     def uniform(cls, states: Any, symbols: Any = None) -> "HMM":

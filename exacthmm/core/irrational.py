@@ -93,8 +93,8 @@ class Irrational:
         return Irrational(self.scale, self.bottom, self.top) * other
 
     def __pow__(self, count: int) -> Any:
-        if count == 0:
-            return Fraction(1)
+        if count <= 0:
+            return 1 / self**-count if count else Fraction(1)
         half = self ** (count // 2)
         return half * half * self if count % 2 else half * half
 

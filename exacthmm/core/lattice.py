@@ -119,6 +119,8 @@ class Lattice(Frozen):
         **form: Unpack[Form],
     ) -> Any:
         """As `table`, with a matrix a step. The edges out of layer 1 belong to step `first`."""
+        if to is not None and state is None:
+            raise InputError("`to` needs the state that the edge leaves; give `state` too", ("to",))
         if t == first - 1:
             return self._from_step_zero(first).edge_table(formula, first, state, to, first, **form)
         steps = self._steps(t, state, first, last=len(self) + first - 2)

@@ -153,6 +153,7 @@ def read_model(
     return model | {
         "state_labels": state_labels,
         "symbol_labels": symbol_labels,
+        "final_as_given": ends and tuple(ends),
         "has_prior": prior is not None,
         "orientation": orientation,
         "scale": scale,

@@ -72,6 +72,11 @@ def parse_number(text: str, *, decimal_comma: bool = False) -> Printed:
         raise InputError(f"{quoted(text)} is not a number; write it like 0.25, 1/4, 25% or 2.5e-1")
     if len(matches) == 1:
         return _decimal(text, matches[0])
+    if re.search(r"[*%]", terms[1]) and not re.search(r"[*%]", terms[0]):
+        raise InputError(
+            f"in {quoted(text)} the factor could belong to the denominator or to the whole; "
+            "write one fraction or one decimal"
+        )
     top, bottom = (_decimal(text, match).value or Fraction(0) for match in matches)
     if not bottom:
         raise InputError(f"{quoted(text)} divides by zero; correct the denominator")
@@ -98,7 +103,7 @@ def has_clear_decimal_comma(text: str) -> bool:
 
 def _without_typography(text: str) -> str:
     text = _SUPERSCRIPTS.sub(r"^\g<0>", text)
-    text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)  # or 1½ would fold into 11/2
+    text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞₀-₉])", "_", text)  # or 1½ would fold into 11/2
     text = _LATEX_MARK.sub(lambda mark: _LATEX[mark[0]], unicodedata.normalize("NFKC", text))
     text = _LATEX_FRACTION.sub(lambda m: f" {m[1] or m[2]}/{m[3] or m[4]} ", text)
     text = " ".join(text.lower().translate(_MARKS).split())

@@ -83,7 +83,10 @@ class Run(Trellis):
             for step, rows in enumerate(given):
                 if id(rows) not in read:
                     read[id(rows)] = reader.transitions(
-                        rows, ("transitions", step), False, model.final
+                        rows,
+                        ("transitions", step),
+                        model.orientation == "columns",
+                        model.final_as_given,
                     )
             sparse = {key: Matrix.from_rows(rows) for key, rows in read.items()}
             transitions = [read[id(rows)] for rows in given]

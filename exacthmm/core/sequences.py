@@ -1,7 +1,7 @@
 """Independent sequences under one model: their joint likelihood, and learning from them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -67,6 +67,8 @@ class Sequences(Sequence[Run]):
                 "learning needs plain observations; remove `known`, `evidence` and `transitions`"
             )
         model = self.model
+        if model.is_markov_chain:
+            training = replace(training, update=sorted(training.updated - {"emission"}))
         hidden = (None,) * model.has_prior
         data = [hidden + run.symbols for run in self.runs]
         return Learner(model.parameters, data, training, _ends_in_rows(model), len(hidden))

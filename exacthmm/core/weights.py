@@ -4,6 +4,7 @@ import math
 import numbers
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from enum import Enum
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -17,7 +18,13 @@ from exacthmm.core.reals import checked_scale
 from exacthmm.errors import InputError, quoted
 
 Row = tuple[Weight, ...]
-LEFT_OUT = Printed("0", ZERO)  # an entry that a mapping omits: weight 0 on every scale
+
+
+class _Omission(Enum):
+    LEFT_OUT = 0
+
+
+LEFT_OUT = _Omission.LEFT_OUT  # an entry that a mapping omits: weight 0 on every scale
 
 
 def as_typed(number: Any) -> Fraction:
@@ -25,11 +32,12 @@ def as_typed(number: Any) -> Fraction:
     if not math.isfinite(number):
         raise InputError(f"{number} is not a weight; give a finite number")
     text = str(number)
-    if len(text) <= 8 and "e" not in text:
-        return Fraction(text)
+    typed = Fraction(text)
+    if typed.denominator <= 10**6 and (isinstance(number, float) or len(text) <= 8):
+        return typed
     # Nearly every float32 has some fraction with a denominator up to a million.
     simple = Fraction(float(number)).limit_denominator(10**6 if isinstance(number, float) else 1000)
-    return simple if type(number)(float(simple)) == number else Fraction(text)
+    return simple if type(number)(float(simple)) == number else typed
 
 
 def exact_number(given: Any) -> Any:

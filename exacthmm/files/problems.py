@@ -167,12 +167,6 @@ class ProblemReader:
     def _runs(self, model: HMM, paths: tuple[Any, ...] | None) -> tuple[Trellis, ...]:
         keys = self.keys
         extras = {key: self._weights(key) for key in ("evidence", "transitions") if key in keys}
-        if (
-            "transitions" in keys
-            and "orientation" in keys
-            and word(keys["orientation"], "") != "rows"
-        ):
-            raise InputError("`transitions` must have row = from; transpose them", ("orientation",))
         if "known" in keys:
             extras["known"] = bare(keys["known"])
         if "sequences" in keys:

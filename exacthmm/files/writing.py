@@ -77,10 +77,10 @@ def _model(problem: Problem) -> dict[str, Any]:
     rows += [row for matrix in (only and only.transitions) or () for row in matrix]
     return {
         "states": model.states,
-        "symbols": model.symbols,
+        "symbols": None if model.is_markov_chain else model.symbols,
         "prior" if model.has_prior else "initial": model.start,
         "transition": model.transition,
-        "emission": model.emission,
+        "emission": None if model.is_markov_chain else model.emission,
         "final": model.final,
         "stochastic": None if all(sum(row) == 1 for row in rows) else False,
         "observations": sequences[0] if only else None,

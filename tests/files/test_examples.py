@@ -177,3 +177,24 @@ def test_schema_names_every_key_and_accepts_the_fixtures():
         jsonschema.validate(json.loads(json.dumps(yaml.safe_load(file.read_text()))), schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"claims": [{"likelyhood": 1}]}, schema)
+
+
+def test_time_varying_transitions_are_read_like_the_fixed_ones():
+    cycle = "[[0, 0, 1], [1, 0, 0], [0, 1, 0]]"
+    text = f"initial: [1, 0, 0]\norientation: columns\ntransitions: [{cycle}]\nobservations: 0 1"
+    assert parse(text).trellis.likelihood() == 1
+    text = "scale: log2\ninitial: [0]\ntransitions: [[[-1]]]\nfinal: [-1]\nobservations: 0 0"
+    assert parse(text).trellis.likelihood() == Fraction(1, 4)
+
+
+def test_a_markov_chain_stays_one_when_it_is_smoothed():
+    text = "states: A B\npaths: [AAAB]\npseudocount: 1\nclaims:\n"
+    text += "  - estimated_transition: [[3/5, 2/5], [1/2, 1/2]]\n"
+    text += "  - estimated_emission: [[1, 0], [0, 1]]"
+    assert verify_example(parse(text), strict=True).ok
+
+
+@pytest.mark.parametrize("number", ["1/2 × 10^-3", "½%", "0.5₁"])
+def test_a_number_with_two_readings_is_refused(number):
+    with pytest.raises(InputError):
+        parse(replaced("0.08944", number))
