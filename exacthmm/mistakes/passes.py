@@ -1,18 +1,20 @@
 """Forward-backward in which one pass, or the step that joins the two, is wrong on its own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from exacthmm.core import sums
 from exacthmm.core.arithmetic import Arithmetic
 from exacthmm.core.chain import Chain, Matrix, Pooled
-from exacthmm.core.recurrence import sweep, weigh
+from exacthmm.core.lattice import TableFormula
+from exacthmm.core.recurrence import Column, sweep, weigh, zero_evidence
 from exacthmm.core.semirings import SUM_PRODUCT
 from exacthmm.core.trellis import Trellis
-from exacthmm.mistakes.model import Question
+from exacthmm.mistakes.model import Question, Variant, instead
 
 Change = Callable[[Chain], Chain]
-Table = Callable[[Question], Any]
+Joint = Callable[[Chain, range], Iterator[Column]]
 
 
 def is_rectangular(run: Trellis) -> bool:
@@ -34,47 +36,63 @@ def lagging(chain: Chain) -> Chain:
 
 def smoothed_with(
     forward: Change = unchanged, backward: Change = unchanged, after_evidence: bool = False
-) -> Table:
+) -> tuple[Variant, ...]:
     """Smoothing in which each pass runs on its own chain."""
 
-    def formula(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
+    def joint(chain: Chain, steps: range) -> Iterator[Column]:
         behind = [column for _, column in sweep(SUM_PRODUCT, forward(chain))]
         mirror = backward(chain).reversed()
         ahead = [pair[after_evidence] for pair in sweep(SUM_PRODUCT, mirror)][::-1]
-        joint = (weigh(SUM_PRODUCT, behind[step], ahead[step]) for step in steps)
-        return sums.normalized(arithmetic, chain, joint)
+        return (weigh(SUM_PRODUCT, behind[step], ahead[step]) for step in steps)
 
-    def table(question: Question) -> Any:
-        run = question.run
-        return (
-            run.table(formula, question.query.t, **question.form) if is_rectangular(run) else None
-        )
-
-    return table
+    return _divided("smoothed", joint, Trellis.table)
 
 
-def pairwise_with(backward: Change = unchanged, joining: Change = unchanged) -> Table:
+def pairwise_with(backward: Change = unchanged, joining: Change = unchanged) -> tuple[Variant, ...]:
     """Pairs whose backward pass, or whose edge and evidence between the passes, is wrong."""
 
-    def formula(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
+    def joint(chain: Chain, steps: range) -> Iterator[Column]:
         behind = [column for _, column in sweep(SUM_PRODUCT, chain)]
         ahead = [arriving for arriving, _ in sweep(SUM_PRODUCT, backward(chain).reversed())][::-1]
         middle = joining(chain)
-        joint = (
-            sums.edge_masses(
-                behind[step],
-                middle.matrices[step],
-                weigh(SUM_PRODUCT, ahead[step + 1], middle.evidence[step + 1].values),
-            )
-            for step in steps
+        for step in steps:
+            onward = weigh(SUM_PRODUCT, ahead[step + 1], middle.evidence[step + 1].values)
+            yield sums.edge_masses(behind[step], middle.matrices[step], onward)
+
+    return _divided("pairwise", joint, Trellis.edge_table)
+
+
+def _divided(name: str, joint: Joint, tabulate: Callable[..., Any]) -> tuple[Variant, ...]:
+    """Wrong joint weights no longer sum to the likelihood, so it matters which one divides them."""
+
+    def by_their_sum(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
+        return sums.normalized(arithmetic, chain, joint(chain, steps))
+
+    def by_the_likelihood(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
+        if (likelihood := sums.likelihood(arithmetic, chain)) == 0:
+            raise zero_evidence(chain)
+        for column in joint(_with_denominators_applied(arithmetic, chain), steps):
+            yield [mass / likelihood for mass in column]
+
+    def table(formula: TableFormula, question: Question) -> Any:
+        run = question.run
+        return (
+            tabulate(run, formula, question.query.t, **question.form)
+            if is_rectangular(run)
+            else None
         )
-        return sums.normalized(arithmetic, chain, joint)
 
-    def table(question: Question) -> Any:
-        run, t = question.run, question.query.t
-        return run.edge_table(formula, t, **question.form) if is_rectangular(run) else None
+    return tuple(
+        instead({name: partial(table, each)}) for each in (by_their_sum, by_the_likelihood)
+    )
 
-    return table
+
+def _with_denominators_applied(arithmetic: Arithmetic, chain: Chain) -> Chain:
+    def applied(part: Any) -> Any:
+        return part.map(lambda weight: arithmetic.divide(weight, part.denominator))
+
+    matrices, evidence = chain.matrices.map(applied), chain.evidence.map(applied)
+    return Chain(applied(chain.initial), matrices, evidence, applied(chain.final))
 
 
 def pairs_transposed(question: Question) -> Any:

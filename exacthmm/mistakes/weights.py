@@ -176,11 +176,11 @@ MISTAKES = (
             with_weights(_reordered_evidence(lambda order: order[1:] + order[-1:])),
             with_weights(_reordered_evidence(lambda order: order[-1:] + order[:-1])),
             with_weights(_reordered_evidence(lambda order: order[1:] + order[:1])),
-            instead({"smoothed": passes.smoothed_with(backward=passes.lagging)}),
+            *passes.smoothed_with(backward=passes.lagging),
         ),
         in_programs=(
-            instead({"pairwise": passes.pairwise_with(backward=passes.lagging)}),
-            instead({"pairwise": passes.pairwise_with(joining=passes.lagging)}),
+            *passes.pairwise_with(backward=passes.lagging),
+            *passes.pairwise_with(joining=passes.lagging),
         ),
     ),
     Mistake(
@@ -192,12 +192,8 @@ MISTAKES = (
         "backward-includes-emission",
         "the backward value includes the emission of its own step",
         (
-            instead(
-                {
-                    "backward": passes.backward_with_evidence,
-                    "smoothed": passes.smoothed_with(after_evidence=True),
-                }
-            ),
+            instead({"backward": passes.backward_with_evidence}),
+            *passes.smoothed_with(after_evidence=True),
         ),
     ),
     Mistake(
@@ -205,12 +201,12 @@ MISTAKES = (
         "the transition matrix is transposed",
         (
             with_weights(_transposed, _transposed_part("transition")),
-            instead({"smoothed": passes.smoothed_with(backward=passes.transposed)}),
+            *passes.smoothed_with(backward=passes.transposed),
         ),
         in_programs=(
-            instead({"smoothed": passes.smoothed_with(forward=passes.transposed)}),
-            instead({"pairwise": passes.pairwise_with(backward=passes.transposed)}),
-            instead({"pairwise": passes.pairwise_with(joining=passes.transposed)}),
+            *passes.smoothed_with(forward=passes.transposed),
+            *passes.pairwise_with(backward=passes.transposed),
+            *passes.pairwise_with(joining=passes.transposed),
             instead({"pairwise": passes.pairs_transposed}),
         ),
     ),

@@ -97,6 +97,10 @@ def ties() -> Iterator[Case]:
             name = f"{winner}-by-{bits}-bits"
             yield written(f"ties/near-end-{name}", near, flat, "1; 1", "0")
             yield written(f"ties/near-pointer-{name}", near, ".75 .25; .75 .25", "1; 1", "00")
+            # Decided in the middle, whichever end a decoder starts from.
+            rows = f"{near}; {EVEN}"
+            yield written(f"ties/near-edge-{name}", "1 0", rows, "1; 1", "000")
+            yield written(f"ties/near-emission-{name}", EVEN, flat, rows, "000")
 
 
 def batches() -> Iterator[Case]:
