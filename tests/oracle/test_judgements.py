@@ -1,0 +1,159 @@
+"""What a judgement shows: the place, and both answers in the implementation's own conventions."""
+
+import math
+from dataclasses import replace
+
+import pytest
+
+from exacthmm.oracle.cases.building import written
+from exacthmm.oracle.protocol import Reply
+from tests.oracle.test_judging import CROSSING, IMPOSSIBLE, INF, LEDGER, MODES, NAN, judged
+
+COIN = written("basic/coin", "1", "1", ".5 .5", "000")
+SEEN = written("learning/seen", ".5 .5", ".5 .5; .5 .5", "1 0; 0 1", "0011 01")
+
+
+def shown(*arguments, **conventions):
+    judgement = judged(*arguments, **conventions)
+    return judgement.verdict, judgement.detail, judgement.expected, judgement.got
+
+
+def test_a_score_is_shown_in_its_own_base():
+    # 2^-24 x 5 x 5 x (3 ln 2 + 1) nats are 6.6e-06 bits.
+    detail = "off by 1, where rounding explains 6.6e-06"
+    assert shown("log_likelihood", COIN, -4, log_base=2, dtype="float32") == (
+        "wrong", detail, pytest.approx(-3), pytest.approx(-4)
+    )  # fmt: skip
+    assert shown("log_likelihood", COIN, -INF, log_base=2)[1] == "-inf stands for -3"
+
+
+def test_a_table_is_shown_whole_up_to_64_cells():
+    for steps, expected, got in ((64, [[1]] * 64, [[1]] * 63 + [[3]]), (65, 1, 3)):
+        case = replace(COIN, sequences=[[0] * steps])
+        _, detail, *answers = shown("smoothed", case, [[1]] * (steps - 1) + [[3]])
+        assert detail.startswith(f"at [{steps - 1}, 0], off by 2,")
+        assert answers == [expected, got]
+
+
+def test_a_posterior_of_an_impossible_sequence_is_shown_up_to_64_cells():
+    case = replace(IMPOSSIBLE, sequences=[[0, 1] * 20])
+    assert shown("smoothed", case, [[1, 0]] * 40)[2:] == ("undefined", [1, 0] * 32)
+
+
+def test_a_path_is_shown_in_its_own_numbering_and_base():
+    verdict, detail, *paths = shown("best_path", CROSSING, [1, 1], first_state=1, log_base=2)
+    assert (verdict, paths) == ("suboptimal", [[2, 1], [1, 1]])
+    assert detail.startswith("the path's log weight is 1.58 away from -1.41504,")  # 1/8 for 3/8
+    assert shown("best_path", CROSSING, [3, 1], first_state=1) == (
+        "impossible", "there is no state 3", [2, 1], [3, 1]
+    )  # fmt: skip
+    assert judged("best_path", CROSSING, [0, 0.5]).got == [0, 0.5]
+    assert judged("best_path", CROSSING, [0, 2]).error == INF
+
+
+def test_a_wrong_mode_is_shown_beside_the_right_one():
+    judgement = judged("posterior_path", MODES, [1, 1])
+    assert judgement.detail == "at [1], the state has posterior 0.31, and another has 0.69"
+    assert (judgement.expected, judgement.got) == ([1, 0], [1, 1])
+    assert judgement.error == pytest.approx(0.38)
+    assert judged("posterior_path", MODES, [1, 2]).verdict == "impossible"
+    assert judged("posterior_path", MODES, [1]).verdict == "shape"
+
+
+def test_a_ranking_is_shown_whole():
+    paths, weights = [[0, 0], [1, 0], [1, 1]], (0.35, 0.34, 0.31)
+    a, b, c = ([path, math.log(weight)] for path, weight in zip(paths, weights, strict=True))
+    assert shown("top_paths", MODES, [a, b]) == (
+        "wrong", "2 paths are given, not 3", paths, paths[:2]
+    )  # fmt: skip
+    assert shown("top_paths", MODES, [a, a, c])[1:3] == ("a path is listed twice", paths)
+    _, detail, *answers = shown("top_paths", MODES, [a, c, b])
+    assert detail.startswith("at rank 2, ")
+    assert answers == [paths, [a[0], c[0], b[0]]]
+    assert shown("top_paths", MODES, [a, b, [c[0], 0]])[1].startswith("scores: at [2], ")
+
+
+@pytest.mark.parametrize(
+    "ranking",
+    [
+        [[[0, 0], [-1, -1]], [[1, 0], [-1, -1]]],
+        [[[0], -1], [[1], -1]],
+        [[[0, 0], -1, -1]],
+        {"paths": []},
+        7,
+    ],
+)
+def test_a_ranking_of_another_shape(ranking):
+    assert judged("top_paths", MODES, ranking).verdict == "shape"
+
+
+@pytest.mark.parametrize("orientation", ["rows", "columns"])
+def test_a_model_is_shown_by_its_wrong_part(orientation):
+    def turned(rows):
+        return rows if orientation == "rows" else [*map(list, zip(*rows, strict=True))]
+
+    def model(*parts):
+        return shown("reestimate", SEEN, list(parts), orientation=orientation)
+
+    moves, wrong, seen = turned([[1 / 3, 2 / 3], [0, 1]]), [[0.5, 0.5], [0, 1]], [[1, 0], [0, 1]]
+    assert model([1, 0], moves, seen)[0] == "right"
+    for name, parts, answers in (
+        ("initial", ([0, 1], moves, seen), ([1, 0], [0, 1])),
+        ("transition", ([1, 0], turned(wrong), seen), (moves, turned(wrong))),
+        ("emission", ([1, 0], moves, wrong), (seen, wrong)),
+    ):
+        verdict, detail, *given = model(*parts)
+        assert (verdict, detail.partition(":")[0], tuple(given)) == ("wrong", name, answers)
+    assert model([1, 0], moves, [1, 0])[0] == "shape"
+    assert model([1, 0], 1, seen)[0] == "shape"
+
+
+def test_a_model_is_not_judged_where_nothing_could_be_wrong():
+    nothing = [[NAN] * 2, [[NAN] * 2] * 2, [[NAN] * 2] * 2]
+    batch = replace(IMPOSSIBLE, sequences=[[0], [0, 1]])
+    assert judged("reestimate", batch, nothing).verdict == "unjudged"
+    assert judged("reestimate", batch, Reply(failure="exception")).verdict == "undefined"
+    long = replace(COIN, sequences=[[0] * 2000])
+    assert judged("reestimate", long, [[0], [[0]], [[0, 1]]], dtype="float32").verdict == "unjudged"
+
+
+@pytest.mark.parametrize(
+    ("case", "result", "expected"),
+    [
+        (LEDGER, Reply(failure="exception", message="boom"), ("exception", "boom")),
+        (LEDGER, Reply(failure="crash", message="signal 11"), ("crash", "signal 11")),
+        (LEDGER, None, ("shape", "expected an answer, got None")),
+        (LEDGER, [1, 2], ("shape", "expected one number, got an array of shape (2,)")),
+        (IMPOSSIBLE, -1.0, ("zero-evidence", "no path can emit this sequence")),
+    ],
+)
+def test_why_a_score_fails(case, result, expected):
+    assert shown("log_likelihood", case, result)[:2] == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "result", "detail"),
+    [
+        ("log_forward", [[0, 0], [0, 0]], "returns a value"),
+        ("posterior_path_log_probability", -1.0, "returns a value"),
+        ("posterior_path", [0, 1], "returns some path"),
+        ("filtered", 0, "returns zeros"),
+        ("smoothed", [[NAN, 0], [0, 0]], "returns NaN"),
+    ],
+)
+def test_how_an_impossible_sequence_was_answered(name, result, detail):
+    assert shown(name, IMPOSSIBLE, result)[:2] == ("undefined", detail)
+
+
+def test_one_step_has_no_pairs():
+    possible = replace(COIN, sequences=[[0]])
+    impossible = written("zeros/unseen", "1", "1", "1 0", "1")
+    for case in (possible, impossible):
+        assert judged("pairwise", case, []).verdict == "right"
+    assert judged("pairwise", possible, [[[1]]]).verdict == "shape"
+    assert judged("smoothed", possible, []).verdict == "shape"
+
+
+def test_anything_below_half_of_log_zero_stands_for_it():
+    for score, expected in ((-500, "undefined"), (-499, "zero-evidence")):
+        assert judged("log_likelihood", IMPOSSIBLE, score, log_zero=-1000).verdict == expected

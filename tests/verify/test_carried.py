@@ -1,0 +1,205 @@
+"""Which values are excused as worked from rounded ones, and which are traced to an error."""
+
+import pytest
+
+from tests.examples import MODEL, pasted, results_of, verdicts_of
+
+# The forward columns are truly 0.316667 0.3, then 0.355458 0.109125; the likelihood is 0.464583.
+THIRDS = """\
+states: [A, B]
+symbols: [x, y]
+initial: [1/3, 2/3]
+transition: [[0.85, 0.15], [0.35, 0.65]]
+emission: [[0.95, 0.05], [0.45, 0.55]]
+observations: x x
+"""
+ROUNDED = "{forward: [0.32, 0.30], t: 1}"
+FROM_ROUNDED = "{forward: 0.35815, t: 2, state: A}"  # (0.32 x 0.85 + 0.30 x 0.35) x 0.95
+
+
+def last(*claims, model=THIRDS):
+    return verdicts_of(*claims, model=model)[-1]
+
+
+def origins(*claims, model=MODEL):
+    """For each wrong value, as printed, the one that it is traced to."""
+    wrong = [r for r in results_of(*claims, model=model) if r.verdict == "wrong"]
+    return {r.printed: r.follows and r.follows.printed for r in wrong}
+
+
+def coin(steps):
+    """Its forward value at step t is 0.9^t."""
+    return (
+        "states: [A]\nsymbols: [x, y]\ninitial: [1]\ntransition: [[1]]\n"
+        f"emission: [[0.9, 0.1]]\nobservations: {'x' * steps}\n"
+    )
+
+
+def test_inputs_come_from_the_nearest_claim_above_or_else_below():
+    finer = "{forward: [0.317, 0.300], t: 1}"
+    assert last(finer, ROUNDED, FROM_ROUNDED) == "carried"
+    assert last(ROUNDED, finer, FROM_ROUNDED) == "wrong"
+    spacer = "best_path: A A"
+    assert verdicts_of(ROUNDED, spacer, FROM_ROUNDED, finer, model=THIRDS)[3] == "carried"
+    assert verdicts_of(FROM_ROUNDED, ROUNDED, finer, model=THIRDS)[0] == "carried"
+
+
+def test_inputs_come_first_from_the_same_table():
+    table = "forward: [[0.32, 0.30], [0.35815, ?]]"
+    assert last("{forward: [0.317, 0.300], t: 1}", table) == "carried"
+
+
+def test_a_value_is_copied_only_from_above():
+    short, copy = "likelihood: 0.46", "{likelihood: -0.77653, scale: ln}"  # ln 0.46
+    assert verdicts_of(short, copy, model=THIRDS) == ["rounded", "carried"]
+    assert verdicts_of(copy, short, model=THIRDS) == ["wrong", "rounded"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("{filtered: 0.51, t: 1, state: A}", "{forward: 0.5100, t: 1, state: A, normalized: true}"),
+        ("{prefix_likelihood: 0.62, t: 1}", "{likelihood: 0.6200, t: 1}"),
+        ("{likelihood: -1.1, scale: log2}", "likelihood: 0.46652"),
+        (
+            "{reestimated_initial: 0.6, state: A}",
+            "{reestimated_initial: 0.6000, state: A, iteration: 1}",
+        ),
+    ],
+)
+def test_a_cell_is_known_under_each_of_its_names(first, second):
+    assert last(first, second) == "carried"
+    assert last(second) == "wrong"
+
+
+def test_different_cells_are_not_copies_of_each_other():
+    second = "{reestimated_initial: 0.6000, state: A, iteration: 2}"
+    assert last("{reestimated_initial: 0.6, state: A}", second) == "wrong"
+    assert origins("{filtered: 0.7500, t: 1, state: A}", "{forward: 0.75, t: 1, state: A}") == {
+        "0.75": None
+    }
+    scaled = "{viterbi: 0.75, t: 1, state: A, normalized: true}"
+    assert origins("{filtered: 0.900, t: 1, state: A}", scaled.replace("75", "90")) == {
+        "0.900": None,
+        "0.90": None,
+    }
+
+
+def test_cutting_off_is_allowed_only_in_a_table_that_cuts_off():
+    # From 0.31 and 0.30, the next cell is 0.350075.
+    assert last("forward: [[0.31, 0.30], [0.35007, ?]]") == "carried"
+    cut = "{forward: [0.31, 0.30], t: 1}"
+    assert last(cut, "{forward: 0.3501, t: 2, state: A}") == "carried"
+    assert last(cut, "{forward: 0.3500, t: 2, state: A}") == "wrong"
+
+
+@pytest.mark.parametrize(("zero", "scale"), [("0.0", "linear"), ("-inf", "ln")])
+def test_a_printed_zero_is_an_input(zero, scale):
+    first = f"{{forward: {zero}, t: 1, state: B, scale: {scale}}}"
+    assert origins(first, "{forward: 0.096, t: 2, state: A}")["0.096"] == zero  # 0.3 x 0.8 x 0.4
+
+
+@pytest.mark.parametrize("printed", ["-0.1", "-inf"])
+def test_what_is_no_weight_is_no_input(printed):
+    first = f"{{forward: {printed}, t: 1, state: B}}"
+    # (0.3 x 0.8 - 0.1 x 0.3) x 0.4
+    assert origins(first, "{forward: 0.084, t: 2, state: A}")["0.084"] is None
+
+
+def test_each_of_several_sequences_is_worked_on_its_own():
+    model = THIRDS.replace("observations: x x", "sequences: [y, x x]")
+    first, second = (claim.replace("}", ", sequence: 2}") for claim in (ROUNDED, FROM_ROUNDED))
+    assert last(first, second, model=model) == "carried"
+    assert last("likelihood: 0.47", model=model) == "wrong"
+
+
+def test_unprinted_values_may_be_rounded_to_places_or_to_digits():
+    # To two places or digits: 0.81 0.73 0.66 0.59 0.53 0.48 0.43 0.39 0.35 0.32.
+    assert last("likelihood: 0.32", model=coin(11)) == "carried"  # truly 0.3138
+    # To two places it never falls below 0.05, whose 0.045 is rounded up again.
+    assert last("likelihood: 0.05", model=coin(200)) == "carried"
+    assert last("likelihood: 0.05", model=coin(201)) == "wrong"
+    # To one digit: 0.9 0.8 0.7 0.6 0.5, and there it stays.
+    assert last("likelihood: 5e-1", model=coin(30)) == "carried"
+
+
+def by_hand(steps, keep):
+    """0.9^t, each product rounded by `keep`."""
+    values = [0.9]
+    while len(values) < steps:
+        values.append(keep(values[-1] * 0.9 + 1e-12))
+    return values
+
+
+def test_unprinted_values_rounded_to_significant_digits():
+    printed = f"{by_hand(60, lambda value: float(f'{value:.2g}'))[-1]:.4f}"
+    assert printed != f"{0.9**60:.4f}"
+    assert last(f"likelihood: {printed}", model=coin(60)) == "carried"
+
+
+def test_unprinted_logarithms_are_rounded_as_logarithms():
+    # ln 0.9 is -0.105; to one place each step adds -0.1, where 30 steps truly make -3.16.
+    assert last("{likelihood: -3.0, scale: ln}", model=coin(30)) == "carried"
+
+
+@pytest.mark.parametrize(("strays", "verdict"), [(1, "carried"), (2, "wrong")])
+def test_unprinted_rounding_must_fit_three_quarters_of_a_table(strays, verdict):
+    steps = [100, 110, 120, 130]  # by hand to two places, each is 0.05
+    rows = [f"{t}: {0.05 if n >= strays else 0.77}" for n, t in enumerate(steps)]
+    assert last(f"prefix_likelihood: {{{', '.join(rows)}}}", model=coin(130)) == verdict
+
+
+def test_unprinted_rounding_must_fit_better_than_the_truth():
+    # At steps 2 to 4 both ways give 0.81, 0.73 and 0.66; at 11, only by hand is it 0.32; at 12,
+    # only the truth is 0.28.
+    table = "prefix_likelihood: {2: 0.81, 3: 0.73, 4: 0.66, 11: 0.32%s}"
+    assert verdicts_of(table % "", model=coin(12))[3] == "carried"
+    assert verdicts_of(table % ", 12: 0.28", model=coin(12))[3] == "wrong"
+
+
+def test_printed_values_are_carried_in_a_long_sequence():
+    claims = ["{forward: 0.35, t: 10, state: A}", "{forward: 0.3150, t: 11, state: A}"]
+    assert last(*claims, model=coin(300)) == "carried"
+
+
+def test_a_value_follows_the_first_of_its_wrong_inputs():
+    # (0.40 x 0.8 + 0.25 x 0.3) x 0.4
+    assert origins("forward: [[0.40, 0.25], [0.158, ?], [?, ?]]")["0.158"] == "0.40"
+
+
+def test_the_recipe_with_the_fewest_wrong_inputs_is_believed():
+    # The likelihood is a copy of a wrong value, but also the sum of a rounded column.
+    claims = ["{forward: [0.36, 0.11], t: 2}", "{likelihood: -0.75502, scale: ln}"]
+    assert last("{likelihood: 0.47001}", *claims) == "carried"
+
+
+def test_past_14_digits_noise_comes_before_carried():
+    def verdict(places):
+        third = "0." + "3" * (places - 1)
+        model = "layers: [[a], [b]]\ninitial: [1/3]\nedges: [{a: {b: 1}}]\n"
+        return last(f"{{forward: {third}, t: 1, state: a}}", f"likelihood: {third}0", model=model)
+
+    assert [verdict(places) for places in (15, 16)] == ["carried", "noise"]
+
+
+@pytest.mark.parametrize(
+    ("printed", "origin"), [("0.1398", "0.4"), ("0.1402", "0.4"), ("0.1403", None)]
+)
+def test_a_value_within_two_units_of_the_working_follows_it(printed, origin):
+    claims = ["{forward: 0.4, t: 1, state: A}", f"{{forward: {printed}, t: 2, state: A}}"]
+    assert origins(*claims)[printed] == origin  # (0.4 x 0.8 + 0.1 x 0.3) x 0.4 is 0.1400
+
+
+@pytest.mark.parametrize(("printed", "origin"), [("0.820", None), ("0.821", "0.91")])
+def test_a_value_within_ten_units_of_the_truth_is_not_traced(printed, origin):
+    claims = ["{forward: 0.91, t: 1, state: A}", f"{{forward: {printed}, t: 2, state: A}}"]
+    assert origins(*claims, model=coin(2))[printed] == origin  # 0.81 truly, and 0.819 by hand
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    [("forward", "0.500 0.451 0.407 ?"), ("backward", "0.407 0.451 0.500 ?")],
+)
+def test_a_chain_of_near_misses_is_traced_to_its_start(name, rows):
+    table = pasted(name, "t A\n" + "\n".join(f"{t} {v}" for t, v in enumerate(rows.split(), 1)))
+    assert origins(table, model=coin(4)) == {"0.500": None, "0.451": "0.500", "0.407": "0.500"}
