@@ -198,3 +198,15 @@ def test_long_sequences_in_logarithms():
     run = HMM([-0.7] * 2, [[-0.7] * 2] * 2, scale="ln").observe([0, 1] * 700)
     assert run.best_path_probability(scale="ln") == run.likelihood(scale="ln") == -980
     assert run.best_path_probability() == run.likelihood()
+
+
+def test_a_far_viterbi_cell_that_no_path_reaches():
+    run = HMM([1, 0], [[1, 0], [0, 1]], [[0.5, 0.5]] * 2).observe([0] * 1100)
+    assert run.viterbi(1100) == [Fraction(1, 2**1100), 0]
+
+
+@pytest.mark.parametrize("shape", ["random", "floats", "sticky"])
+def test_the_size_that_limits_go_by_is_near_the_true_size(shape):
+    run = case(3, 200, 3, 2, shape).run()
+    bits = run.likelihood().denominator.bit_length()
+    assert bits <= run.exact_bits <= 2 * bits

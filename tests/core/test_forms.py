@@ -8,6 +8,7 @@ from flint import arb, ctx
 
 from exacthmm import HMM, TooLargeError, Trellis, ZeroEvidenceError
 from exacthmm.core import computation, scaled_tables, sums
+from exacthmm.core.arithmetic import INTEGERS
 from exacthmm.core.reals import Enclosed, ball_of, compare
 from exacthmm.core.rounding import Rounding
 
@@ -126,7 +127,9 @@ def test_a_misspelt_form_is_refused():
         ("0.9996", {"digits": 3}, "1.00"), ("0.9994", {"digits": 3}, "0.999"),
         ("9.996e-20", {"digits": 3}, "1.00E-19"), ("1.0004e-20", {"digits": 3}, "1.00E-20"),
         ("9.994e-400", {"digits": 3}, "9.99E-400"), ("9.996e400", {"digits": 3}, "1.00E+401"),
-        ("1e-1000", {"digits": 2, "scale": "log10"}, "-1.0E+3"),
+        ("9.9999999e-318", {"digits": 8}, "9.9999999E-318"),  # its double is above 1e-317
+        ("9.9999999e-318", {"digits": 9}, "9.99999990E-318"),
+        ("2e-20", {"digits": 2}, "2.0E-20"), ("1e-1000", {"digits": 2, "scale": "log10"}, "-1.0E+3"),
         ("1/32", {"places": 1, "scale": "log2"}, "-5.0"),
         (2**25, {"digits": 1, "scale": "log2"}, "2E+1"),
         (2**35, {"digits": 1, "scale": "log2"}, "4E+1"),
@@ -135,6 +138,12 @@ def test_a_misspelt_form_is_refused():
 def test_how_an_edge_case_is_written(value, form, text):
     assert str(Trellis([["s"]], [value]).likelihood(**form)) == text
     assert str(Rounding(**form)(Fraction(value))) == text
+
+
+@pytest.mark.parametrize("digits", [37, 38, 39])
+def test_about_as_many_digits_as_the_first_ball_holds(digits):
+    values = [Fraction(n, 97) for n in range(1, 97)]
+    assert list(map(Rounding(digits), values)) == to_digits(digits, values)
 
 
 def test_halves_next_to_zero():
@@ -173,3 +182,55 @@ def test_only_the_exact_value_decides_a_tie():
     assert compare(Fraction(0), Fraction(-(10**9)), "ln") == -1
     with pytest.raises(TooLargeError, match="one digit more or fewer"):
         Rounding(2)(blurred(eighth, 0))
+
+
+def test_a_ball_that_touches_the_bound_decides_nothing():
+    touching = Enclosed(lambda _: arb(0, 1).nonnegative_part(), lambda: Fraction(1, 2))
+    assert compare(touching, Fraction(0)) == 1
+    touching = Enclosed(lambda _: -arb(0, 1).nonnegative_part(), lambda: Fraction(-1, 2))
+    assert compare(touching, Fraction(0)) == -1
+
+
+@pytest.mark.parametrize("exponent", [1 - 10**17, -(10**7), 10**7])
+def test_exponents_beyond_the_usual_range_of_decimals(exponent):
+    value = Enclosed(lambda _: arb(10) ** exponent * 2 / 3, out_of_reach)
+    assert Rounding(3)(value) == Decimal(f"0.667e{exponent}")
+
+
+def test_a_value_too_small_for_any_decimal_is_0_to_10_to_the_17_places():
+    value = Enclosed(lambda _: arb(10) ** -(10**17 + 9), out_of_reach)
+    assert Rounding(3)(value).as_tuple() == (0, (0,), -(10**17))
+
+
+def test_the_larger_of_two_overlapping_balls_is_not_guessed():
+    trellis = Trellis(["a b", "c"], [1, 1 + Fraction(1, 10**60)], [[[1], [1]]])
+    assert trellis.viterbi(2, "c", scale="ln", digits=2) == Decimal("1.0e-60")
+
+
+def test_a_prefix_may_end_anywhere():
+    assert UNEVEN.with_chain(UNEVEN.chain.prefix(2)).likelihood() == BRUTE.likelihood(2)
+
+
+def test_a_lazy_table_reports_zero_evidence_at_once(monkeypatch):
+    monkeypatch.setattr(computation, "_CHEAP_BITS", 0)
+    with pytest.raises(ZeroEvidenceError):
+        Trellis(["a b"], [0, 0]).smoothed(lazy=True)
+
+
+def test_close_calls_are_settled_exactly_row_after_row():
+    hair = Fraction(1, 3 * 10**60)
+    table = [[Fraction(1), 1 + hair * (step % 3 - 1)] for step in range(12)]
+
+    def formula(arithmetic, steps):
+        rows = [table[step] for step in steps]
+        return rows if arithmetic is INTEGERS else each(ball_of, rows)
+
+    costly = computation.Computation(formula, range(3, 12), INTEGERS, lambda: 2**24, 0)
+    assert costly.maximisers() == [(0,), (0, 1), (1,)] * 3
+
+
+def test_lazy_answers_are_enclosed_where_exact_ones_are_long():
+    run = HMM(["1/3", "2/3"], [[0.8, 0.2], [0.3, 0.7]], [[0.6, 0.4], [0.2, 0.8]]).observe([0] * 999)
+    assert isinstance(run.smoothed(lazy=True)[0][0], Enclosed)
+    assert isinstance(run.reestimated_initial(5, lazy=True)[0], Enclosed)
+    assert isinstance(run.likelihood(lazy=True), Fraction)

@@ -207,14 +207,14 @@ def test_every_table_at_step_0():
     assert run.smoothed(0) == brute.smoothed()[0]
     assert run.smoothed(0, 1, places=2) == Decimal("0.68") == round(brute.smoothed()[0][1], 2)
     assert run.edge_weight(1) == brute.edge_weight()[0]
-    assert run.edge_weight(1, 0, 1, digits=1) == Decimal("0.04")
+    assert run.pairwise(0, 1, 0, places=3) == round(brute.pairwise()[0][1][0], 3)
     assert run.from_prior.best_path() == brute.best_path()
     assert model.state_distribution(0) == [0.25, 0.75]
     assert model.state_distribution(1, digits=2) == [Decimal("0.42"), Decimal("0.58")]  # 0.425
 
 
 def test_side_information_by_hand():
-    assert MODEL.observe(evidence=[[2, 4]]).likelihood() == 3
+    assert MODEL.observe(evidence=[[2, 4], [5, 5]]).likelihood() == 15
     assert MODEL.observe("x", evidence=[[2, 4]]).likelihood() == 1
     assert MODEL.observe("xy", known={2: "B"}).likelihood() == Fraction("0.104")
     assert MODEL.observe("xy", known={"1": "B"}).likelihood() == Fraction("0.068")
@@ -229,3 +229,27 @@ def test_a_pickled_trellis_computes_afresh(weight):
     expected = trellis.enumerate().smoothed()
     assert trellis.best_path()
     assert pickle.loads(pickle.dumps(trellis)).smoothed() == expected
+
+
+def test_other_weights_keep_the_names_and_need_not_sum_to_1():
+    doubled = MODEL.with_parameters(MODEL.parameters._replace(initial=[1, 1]))
+    assert doubled.observe("x").forward(1, "A") == Fraction("0.6")
+
+
+def test_a_prior_is_one_transition_before_the_first_step():
+    run = HMM(prior=[1, 0], transition=TRANSITION, emission=EMISSION).observe([0])
+    assert run.enumerate().paths() == {(0,): Fraction("0.48"), (1,): Fraction("0.04")}
+
+
+def test_enumeration_of_ties_and_of_a_sequence_that_becomes_impossible():
+    tied = HMM.uniform("A B", "x").observe("xx").enumerate()
+    in_order = [("A", "A"), ("B", "A"), ("A", "B"), ("B", "B")]
+    assert tied.best_paths() == [path for path, _ in tied.top_paths(4)] == in_order
+    impossible = HMM([1, 0], np.eye(2)).observe([0, 1]).enumerate()
+    for ask in (impossible.filtered, lambda: impossible.top_paths(1)):
+        with pytest.raises(ZeroEvidenceError, match="reaches step 2"):
+            ask()
+
+
+def test_top_paths_leave_out_those_that_cannot_emit_the_observations():
+    assert HMM([0.5, 0.5], TRANSITION).observe([1]).top_paths(2) == [((1,), Fraction(1, 2))]

@@ -7,9 +7,11 @@ from decimal import Context, Decimal, localcontext
 from fractions import Fraction
 
 import pytest
+import sympy
 
-from exacthmm import InputError, TooLargeError, limits
+from exacthmm import InputError, TooLargeError, Trellis, limits
 from exacthmm.core.irrational import power
+from exacthmm.core.rationals import exact_text
 from exacthmm.core.rounding import Rounding
 
 E, ROOT = power("ln", Fraction(1)), power("log2", Fraction(1, 2))
@@ -34,6 +36,7 @@ def test_a_rational_result_is_a_fraction():
     results = [E**0, E * 0, E - E, (2 * E + 4) / (3 * E + 6), ROOT**4, power("log10", Fraction(-2))]
     assert results == [1, 0, 0, Fraction(2, 3), 4, Fraction(1, 100)]
     assert all(type(result) is Fraction for result in results)
+    assert repr(3 / (2 * ROOT)) == "3/4*2^0.5"
     assert (ROOT + 1) * (ROOT - 1) == 1 != (E + 1) / (E + 2)
 
 
@@ -64,7 +67,7 @@ def test_bases_do_not_mix():
     ],
 )  # fmt: skip
 def test_text(value, text):
-    assert repr(value) == text
+    assert repr(value) == exact_text(value) == text
 
 
 def test_a_sum_of_too_many_powers_is_refused(monkeypatch):
@@ -76,3 +79,14 @@ def test_a_sum_of_too_many_powers_is_refused(monkeypatch):
     assert short * short > short
     with pytest.raises(TooLargeError, match="digits="):
         long * short
+
+
+def test_powers_as_weights_of_a_long_trellis():
+    trellis = Trellis(["a b c"] * 70, [E] * 3, [[[2] * 3] * 3] * 69)
+    assert trellis.likelihood() == 3**70 * 2**69 * E
+    assert trellis.best_path_probability() == 2**69 * E
+
+
+def test_powers_do_not_mix_with_symbols():
+    with pytest.raises(InputError):
+        Trellis(["a b"], [E, sympy.Symbol("p")]).likelihood()

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+import sympy
 from hmmlearn.hmm import CategoricalHMM
 from hypothesis import given, reject
 from hypothesis import strategies as st
@@ -151,6 +152,7 @@ def test_counting_along_labelled_paths():
     assert model.emission == ((2 * third, third), (0, 1), (half, half))
     chain = HMM.from_paths(["AAAB"], states="A B", pseudocount={"transition": 1})
     assert chain.transition == ((Fraction(3, 5), Fraction(2, 5)), (half, half))
+    assert HMM.from_paths(["AAAB"], states="A B", pseudocount=1).emission == ((1, 0), (0, 1))
 
 
 def test_viterbi_training_counts_along_the_best_path():
@@ -184,13 +186,14 @@ def test_copies_of_a_sequence_count_again_and_pseudocounts_go_by_part():
 
 
 def test_the_likelihood_and_the_problem_after_a_step():
-    sequences = [[0, 1, 1], [1]]
+    sequences = [[0, None, 1, 1], [1]]
     start, moves, emitted, _ = counts_by_enumeration(EGGS, sequences, 0)
     model = HMM(start / 2, normalised(moves, EGGS.transition), normalised(emitted, EGGS.emission))
     first, second = (model.observe(seen).enumerate().likelihood() for seen in sequences)
     data = EGGS.observe_all(sequences)
     assert data.likelihood_after(1, Training()) == first * second
     assert Fraction(data.likelihood_after(1, Training(), places=9)) == round(first * second, 9)
+    assert Problem.of(data[0]).after(None).run() is Problem.of(data[0]).sequences()[0]
     after = Problem.of(*data).after(1)
     assert after.model == model
     assert (after.run(1).likelihood(), after.run(2).likelihood()) == (first, second)
@@ -206,9 +209,12 @@ def test_labelled_paths_count_where_they_stop_and_skip_missing_observations():
     data, paths = model.observe_all([[0, None, 1], [0]]), [[0, 0, 1], [0]]
     new, third = data.estimate(paths, Training()), Fraction(1, 3)
     assert new == ([1, 0], [[third, third], [0, 0]], [[1, 0], [0, 1]], [third, 1])
+    assert data.estimate(paths, Training("transition final")).final == new.final
     assert model.with_parameters(new).final == (third, 1)
     padded = data.estimate(paths, Training(pseudocount={"final": 1}))
     assert padded.final == [Fraction(1, 2), 1]
+    padded = data.estimate(paths, Training(pseudocount=1))
+    assert padded.initial == padded.emission[0] == [0.75, 0.25]
     assert data.estimate(paths, Training("initial")).transition == [[0.25, 0.25]] * 2
 
 
@@ -222,6 +228,19 @@ def test_labelled_paths_count_where_they_stop_and_skip_missing_observations():
 def test_stopping_is_learnt_where_it_brings_the_rows_closer_to_1(stay, end, learnt):
     model = HMM([1], [[stay]], final=[end], stochastic=False)
     assert model.baum_welch([[0, 0, 0]]).final == [Fraction(learnt)]
+
+
+def test_one_end_weight_above_1_keeps_them_all_out_of_the_rows():
+    model = HMM([0.5, 0.5], [[0.1, 0.1]] * 2, final=[2, 0.5], stochastic=False)
+    assert model.baum_welch([[0, 1]]).final == [2, 0.5]
+
+
+def test_one_step_is_the_default():
+    model = HMM([0.2, 0.8], [[0.5, 0.25], [0.3, 0.6]], EGGS.emission, final=[0.25, 0.1])
+    run, once = model.observe([0, 1, 1]), model.baum_welch([[0, 1, 1]], 1)
+    assert tuple(getattr(run, f"reestimated_{part}")() for part in PARTS) == once
+    once, twice = (EGGS.viterbi_training([[1, 0, 1, 0]], n, pseudocount=1) for n in (1, 2))
+    assert EGGS.viterbi_training([[1, 0, 1, 0]], pseudocount=1) == once != twice
 
 
 def test_viterbi_training_decodes_the_state_before_step_1_too():
@@ -240,3 +259,11 @@ def test_logarithms_learn_one_exact_step_and_any_number_of_rounded_ones():
     assert model.baum_welch([[0]], 2, digits=9).initial[0] == expected
     with pytest.raises(TooLargeError, match="digits="):
         model.baum_welch([[0]], 2)
+
+
+def test_stopping_is_learnt_in_a_symbolic_model_whose_rows_need_it():
+    p = sympy.Symbol("p")
+    for stay, end, learnt in ((p / (1 + p), 1 / (1 + p), Fraction(1, 3)), (1, p, p)):
+        assert HMM([1], [[stay]], final=[end]).baum_welch([[0, 0, 0]]).final == [learnt]
+    model = HMM([1], [[0.5]], [[p, 1 - p]], final=[0.5])
+    assert model.baum_welch([[0, 0, 0]]).final == [Fraction(1, 3)]

@@ -2,13 +2,15 @@
 
 import math
 import random
+from fractions import Fraction
 
 import numpy as np
 import pytest
 
 from exacthmm import Trellis
 from exacthmm.core import max_plus, paths
-from exacthmm.core.max_plus import IMPOSSIBLE, arrivals
+from exacthmm.core.irrational import power
+from exacthmm.core.max_plus import IMPOSSIBLE, arrivals, below_zero
 
 
 def below_the_best(row):
@@ -35,6 +37,11 @@ def test_arrivals(length, switching, affordable, monkeypatch):
     assert list(map(below_the_best, found)) == list(map(below_the_best, expected))
 
 
+def test_each_column_is_shifted_to_a_best_score_of_0():
+    scores = np.array([[7, IMPOSSIBLE], [3, -4]])
+    assert below_zero(scores, axis=(0,)).tolist() == [[0, IMPOSSIBLE], [-4, 0]]
+
+
 def pruned(trellis):
     found = paths.pruned_optima(trellis.arithmetic, trellis.lifted(trellis.arithmetic))
     return [trellis.named(path) for path in found]
@@ -48,7 +55,7 @@ def test_a_tie_survives_rounding_errors_that_all_lean_one_way(a, b):
     assert pruned(trellis) == [(0,) * 201, (1,) * 201]
 
 
-@pytest.mark.parametrize("tiny", ["1/2", "1e-3000"])
+@pytest.mark.parametrize("tiny", ["1/2", "1e-3000", power("ln", Fraction(-3000))], ids=str)
 def test_a_lone_path_of_the_smallest_weights_is_still_possible(tiny):
     edges, evidence = [[[tiny, 0], [0, 1]]] * 126, [[tiny, 1]] * 127
     trellis = Trellis([(0, 1)] * 127, [tiny, 1], edges, [tiny, 0], evidence=evidence)
@@ -61,3 +68,18 @@ def test_more_kinds_of_step_than_a_byte_can_tell_apart(length):
     evidence = [rng.sample(range(1, 9), 2) for _ in range(length)]
     trellis = Trellis([(0, 1)] * length, edges=[[[1, 1]] * 2] * (length - 1), evidence=evidence)
     assert pruned(trellis) == [tuple(row.index(max(row)) for row in evidence)]
+
+
+def test_nothing_is_left_where_every_weight_is_0():
+    assert pruned(Trellis(["a", "b"], [0], [[[0]]], [0], evidence=[[0], [0]])) == []
+
+
+def test_a_state_that_nothing_reaches_stays_impossible():
+    edges, evidence = [[[1, 0, 0], [0, 2, 0], [0, 0, 0]]] * 299, [[1, 0, 0]] * 300
+    trellis = Trellis([(0, 1, 2)] * 300, edges=edges, evidence=evidence)
+    assert pruned(trellis) == [(0,) * 300]
+
+
+def test_the_end_weights_belong_to_the_last_step():
+    trellis = Trellis(["a b"] * 3, [1, 0], [[[1, 0], [0, 1]], [[0, 1], [1, 0]]], [0, 1])
+    assert pruned(trellis) == [("a", "a", "b")]

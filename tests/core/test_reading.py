@@ -9,7 +9,7 @@ import sympy
 from exacthmm import HMM, InputError, TooLargeError, Trellis, limits
 from exacthmm.core.labels import Labels
 from exacthmm.core.printed import has_clear_decimal_comma, is_number, parse_number
-from exacthmm.core.problem import Problem
+from exacthmm.core.problem import Problem, Query
 
 HALVES, STAY = [0.5, 0.5], [[1, 0], [0, 1]]
 MODEL = HMM(HALVES, [[0.8, 0.2], [0.3, 0.7]], [[0.6, 0.4], [0.2, 0.8]], states="A B", symbols="x y")
@@ -29,6 +29,8 @@ def test_ways_to_write_a_sequence():
     assert MODEL.observe("x?").observations == ("x", None)
     towns = HMM(HALVES, STAY, states=["New York", "Rome"])
     assert towns.observe("New York").observations == ("New York",)
+    assert HMM(HALVES, STAY, states="a bc").observe("a bc").observations == ("a", "bc")
+    assert Trellis(["a", "b long"], edges=[[[2, 3]]]).path_probability("ab") == 2
     assert Trellis(["a b", ["long"]], edges=[[[2], [3]]]).path_probability("b long") == 3
 
 
@@ -46,6 +48,14 @@ def test_with_columns_the_emissions_may_stand_either_way(emission):
     assert model == HMM(HALVES, STAY, [[0.1, 0.2, 0.7], [0.5, 0.5, 0]], states="A B")
 
 
+def test_symbols_are_gathered_from_every_row_and_may_share_a_name_with_a_state():
+    assert HMM(HALVES, STAY, [{"x": 1}, {"y": 1}]).symbols == ("x", "y")
+    assert HMM(HALVES, STAY, [[1, 1]], orientation="columns").symbols == (0,)
+    assert HMM(HALVES, STAY, [[1, 0], {1: 1}]) == HMM(HALVES, sympy.eye(2), sympy.eye(2))
+    emission = {"A": {"A": 1, "B": 0}, "x": {"A": 0, "B": 1}}
+    assert HMM(HALVES, STAY, emission, states="A B", orientation="columns").symbols == ("A", "x")
+
+
 def test_square_emissions_by_rows_among_columns():
     named = {"A": {"x": "0.33", "y": "0.9"}, "B": {"x": "0.66", "y": "0.1"}}
     free = HMM(HALVES, STAY, named, states="A B", orientation="columns", stochastic=False)
@@ -58,7 +68,9 @@ def test_what_a_mapping_leaves_out_is_0_on_every_scale():
     model = HMM({0: 0}, {0: {1: 0}, 1: {0: "-0.69", 1: "-0.69"}}, scale="ln")
     assert (model.initial, model.transition[0]) == ((1, 0), (0, 1))
     assert HMM({0: "-0.69", 1: "-0.69"}, [[0, "-inf", -np.inf]] * 3, scale="ln").notes
-    assert Trellis(["a"], [Fraction(-2)], scale="log2").likelihood() == Fraction(1, 4)
+    assert Trellis(["a b", "c"], edges=[{"b": {"c": 3}}]).edge_weight() == [[[0], [3]]]
+    logs = Trellis(["a b"], [Fraction(-2), Fraction(3)], scale="log2")
+    assert logs.forward() == [[Fraction(1, 4), 8]]
 
 
 @pytest.mark.parametrize(
@@ -75,6 +87,9 @@ def test_what_a_mapping_leaves_out_is_0_on_every_scale():
         (lambda: HMM(HALVES, STAY, states=[]), "no states", ("states",)),
         (lambda: HMM(HALVES, STAY, states=[[1], [2]]), "plain name", ("states",)),
         (lambda: HMM(HALVES, STAY, states={"A", "B"}), "`states` must be a list", ("states",)),
+        (lambda: Labels(3, "state"), "^this must be a list", ()),
+        (lambda: HMM({}, STAY), "sums to 0,", ("initial",)),
+        (lambda: HMM([P, 0.5], STAY), "sums to p", ("initial",)),
         (lambda: HMM([1], STAY), "^`initial` has 1 entries for 2", ("initial",)),
         (lambda: HMM(prior=[1], transition=STAY), "^`prior` has 1 entries", ("prior",)),
         (lambda: HMM(HALVES, [[1, 0], [1]]), "^a row of `transition` has 1", ("transition", 1)),
@@ -108,6 +123,7 @@ def test_what_a_mapping_leaves_out_is_0_on_every_scale():
         (lambda: RUN.edge_weight(1), "starts at step 2", ("t",)),
         (lambda: RUN.forward(0), "starts at step 1", ("t",)),
         (lambda: MODEL.observe("x").pairwise(1), "needs two steps", ("t",)),
+        (lambda: Trellis(["a"]).forward(0), "starts at step 1", ("t",)),
         (lambda: Trellis([]), "empty", ("layers",)),
         (lambda: Trellis(["a"], evidence=[[1], [1]]), "one row for each", ("evidence",)),
         (lambda: Trellis(["a"], [P]).best_path(), "depends on the symbols", ()),
@@ -117,6 +133,7 @@ def test_what_a_mapping_leaves_out_is_0_on_every_scale():
         (lambda: Trellis(["a"], [P]).likelihood(digits=3), "has no digits", ()),
         (lambda: Problem((), MODEL).run(), "`observations` is missing", ()),
         (lambda: Problem((), MODEL).sequences(), "`observations` is missing", ()),
+        (lambda: Problem.of(RUN, MODEL.observe("x", known={1: "A"})).after(1), "plain", ()),
         (lambda: Problem.of(RUN, RUN).run(), "say which", ()),
         (lambda: Problem.of(RUN, RUN).run(0), "1 to 2", ("sequence",)),
         (lambda: Problem.of(RUN, RUN).run(3), "1 to 2", ("sequence",)),
@@ -143,7 +160,6 @@ def test_a_refusal_names_its_cause_and_place(ask, message, where):
         ("TOP_PATHS", 3, lambda: RUN.top_paths(3)),
         ("ITERATIONS", 2, lambda: MODEL.baum_welch(["x"], 2)),
         ("NUMBER_DIGITS", 4, lambda: parse_number("0.01234")),
-        ("NUMBER_DIGITS", 4, lambda: parse_number("1/2".ljust(9))),
         ("EXPONENT", 9, lambda: parse_number("1e-9")),
         ("EXPONENT", 9, lambda: Trellis(["a"], [Fraction(-9)], scale="ln")),
         ("ENUMERATED_PATHS", 512, lambda: MODEL.observe("x" * 10).enumerate()),
@@ -157,6 +173,17 @@ def test_a_limit_may_be_reached_but_not_passed(limit, size, ask, monkeypatch):
         ask()
 
 
+def test_a_number_may_be_as_long_as_a_fraction_of_two_of_the_longest(monkeypatch):
+    monkeypatch.setattr(limits, "NUMBER_DIGITS", 4)
+    assert parse_number("1234/5678").value == Fraction(1234, 5678)
+    with pytest.raises(TooLargeError):
+        parse_number("01234/5678")
+
+
+def test_a_query_changes_only_the_qualifiers_named():
+    assert Query(t=1, state="A").at(t=2) == Query(t=2, state="A")
+
+
 @pytest.mark.parametrize(
     ("initial", "transition", "message"),
     [
@@ -166,6 +193,8 @@ def test_a_limit_may_be_reached_but_not_passed(limit, size, ask, monkeypatch):
         (["1/2", "0.00000001"], STAY, "sums to 0.50000001, not 1"),
         (["1/2", "1/1000003"], STAY, "sums to about 0.500, not 1"),
         ([1, "1/3000001"], STAY, "sums to about 1.00000033, not 1"),
+        (["1/3", "1/999"], STAY, "sums to 334/999, not 1"),
+        (["1/2", "1e-9"], STAY, "sums to about 0.500, not 1"),
         ([P, P], STAY, "sums to 2*p, not 1"),
         (HALVES, [[0.8, 0.3], [0.2, 0.7]], "sums to 1.1, not 1; its columns do"),
         (HALVES, [["0.66", 0.9], ["0.33", 0.1]], "sums to 1.56, not 1; its columns do"),
@@ -198,8 +227,17 @@ ULP = Fraction(1, 2**52)
         (["1/2", "0.5000000000000004"], "linear", True),
         (["1/2", "0.5000000000000006"], "linear", False),
         (["1/2", "1/2", "1e-17"], "linear", False),
-        (np.float32([0.5, 0.5000002]), "linear", True),
+        ([1 - 2**11 * ULP, 2**11 * ULP + ULP / 3], "linear", True),  # evidently a double
+        ([1 - 2**12 * ULP, 2**12 * ULP + ULP / 3], "linear", False),
+        (np.float32([0.5, 0.5000003]), "linear", True),
         (np.float32([0.5, 0.5000004]), "linear", False),
+        ([1, "1.0000000000000e-16"], "linear", True),  # 14 digits come from a double
+        ([1, "1.000000000000e-16"], "linear", False),
+        (["-0.69314718055994591"] * 2, "ln", True),  # ln 2 = 0.69314718055994531
+        (["-0.69314718055994471"] * 2, "ln", True),
+        (["-0.69314718055994621"] * 2, "ln", False),
+        ([Fraction("-0.7")] * 2, "ln", False),  # a fraction was not rounded
+        ([parse_number("-1,099", decimal_comma=True)] * 3, "ln", True),
         (["-0.7", "-0.7"], "ln", True), (["-0.6", "-0.6"], "ln", False),
         (["-0.8", "-0.8"], "ln", False), (["-0.7", "-0.7", "-inf"], "ln", True),
     ],
@@ -220,6 +258,10 @@ def test_every_row_is_checked_with_its_own_end_weight():
     assert "sums to 1.01" in HMM([1], [["0.67"]], final=["0.34"]).notes[0]
     with pytest.raises(InputError, match="row '1'"):
         HMM(HALVES, [[0.5, 0], [0.1, 0.1]], final=[0.5, 0.5])
+
+
+def test_a_symbolic_row_sums_to_1_once_it_is_simplified():
+    assert HMM([P / (1 + P), 1 / (1 + P)], STAY).notes == ()
 
 
 def test_commas_and_what_counts_as_a_number():
