@@ -129,7 +129,8 @@ def test_a_misspelt_form_is_refused():
         ("9.994e-400", {"digits": 3}, "9.99E-400"), ("9.996e400", {"digits": 3}, "1.00E+401"),
         ("9.9999999e-318", {"digits": 8}, "9.9999999E-318"),  # its double is above 1e-317
         ("9.9999999e-318", {"digits": 9}, "9.99999990E-318"),
-        ("2e-20", {"digits": 2}, "2.0E-20"), ("1e-1000", {"digits": 2, "scale": "log10"}, "-1.0E+3"),
+        ("2e-20", {"digits": 2}, "2.0E-20"),
+        ("1e-1000", {"digits": 2, "scale": "log10"}, "-1.0E+3"),
         ("1/32", {"places": 1, "scale": "log2"}, "-5.0"),
         (2**25, {"digits": 1, "scale": "log2"}, "2E+1"),
         (2**35, {"digits": 1, "scale": "log2"}, "4E+1"),
@@ -142,7 +143,7 @@ def test_how_an_edge_case_is_written(value, form, text):
 
 @pytest.mark.parametrize("digits", [37, 38, 39])
 def test_about_as_many_digits_as_the_first_ball_holds(digits):
-    values = [Fraction(n, 97) for n in range(1, 97)]
+    values = [Fraction(n, 66) for n in range(1, 132)]
     assert list(map(Rounding(digits), values)) == to_digits(digits, values)
 
 
@@ -223,7 +224,7 @@ def test_close_calls_are_settled_exactly_row_after_row():
 
     def formula(arithmetic, steps):
         rows = [table[step] for step in steps]
-        return rows if arithmetic is INTEGERS else each(ball_of, rows)
+        return rows if arithmetic is INTEGERS else [[arb(1), arb(1, 1e-30)] for _ in rows]
 
     costly = computation.Computation(formula, range(3, 12), INTEGERS, lambda: 2**24, 0)
     assert costly.maximisers() == [(0,), (0, 1), (1,)] * 3

@@ -242,9 +242,9 @@ def test_a_prior_is_one_transition_before_the_first_step():
 
 
 def test_enumeration_of_ties_and_of_a_sequence_that_becomes_impossible():
-    tied = HMM.uniform("A B", "x").observe("xx").enumerate()
-    in_order = [("A", "A"), ("B", "A"), ("A", "B"), ("B", "B")]
-    assert tied.best_paths() == [path for path, _ in tied.top_paths(4)] == in_order
+    tied = HMM.uniform("A B", "x").observe("xxx").enumerate()
+    in_order = [tuple(path) for path in ("AAA", "BAA", "ABA", "BBA", "AAB")]
+    assert tied.best_paths()[:5] == [path for path, _ in tied.top_paths(5)] == in_order
     impossible = HMM([1, 0], np.eye(2)).observe([0, 1]).enumerate()
     for ask in (impossible.filtered, lambda: impossible.top_paths(1)):
         with pytest.raises(ZeroEvidenceError, match="reaches step 2"):

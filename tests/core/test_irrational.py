@@ -90,3 +90,7 @@ def test_powers_as_weights_of_a_long_trellis():
 def test_powers_do_not_mix_with_symbols():
     with pytest.raises(InputError):
         Trellis(["a b"], [E, sympy.Symbol("p")]).likelihood()
+
+
+def test_negative_powers():
+    assert ROOT**-2 == Fraction(1, 2) and E**-1 * E == 1

@@ -11,7 +11,7 @@ from hmmlearn.hmm import CategoricalHMM
 from hypothesis import given, reject
 from hypothesis import strategies as st
 
-from exacthmm import HMM, InputError, TooLargeError, ZeroEvidenceError
+from exacthmm import HMM, InputError, TooLargeError, ZeroEvidenceError, limits
 from exacthmm.core.learning import PARTS, Training
 from exacthmm.core.problem import Problem
 from exacthmm.core.rounding import Rounding
@@ -116,6 +116,17 @@ def test_exact_steps_compose_until_they_are_refused():
     assert EGGS.baum_welch([SEEN], 3).emission[0][0].denominator > 10**10_000
     with pytest.raises(TooLargeError, match="digits="):
         EGGS.baum_welch([SEEN], 100)
+
+
+@pytest.mark.parametrize("iterations", [1, 2, 3])
+def test_the_limit_on_exact_steps_goes_by_about_their_true_size(iterations, monkeypatch):
+    new = EGGS.baum_welch([SEEN], iterations)
+    bits = max(value.denominator.bit_length() for value in new.flat())
+    monkeypatch.setattr(limits, "EXACT_TRAINING_BITS", 2 * bits)
+    assert EGGS.baum_welch([SEEN], iterations) == new
+    monkeypatch.setattr(limits, "EXACT_TRAINING_BITS", bits // 2)
+    with pytest.raises(TooLargeError):
+        EGGS.baum_welch([SEEN], iterations)
 
 
 def test_only_the_chosen_parts_change():
@@ -267,3 +278,8 @@ def test_stopping_is_learnt_in_a_symbolic_model_whose_rows_need_it():
         assert HMM([1], [[stay]], final=[end]).baum_welch([[0, 0, 0]]).final == [learnt]
     model = HMM([1], [[0.5]], [[p, 1 - p]], final=[0.5])
     assert model.baum_welch([[0, 0, 0]]).final == [Fraction(1, 3)]
+
+
+def test_pseudocounts_give_a_markov_chain_no_emissions():
+    new = HMM.uniform([0, 1]).baum_welch([[0, 1, 1]], pseudocount=1)
+    assert new.emission == [[1, 0], [0, 1]]

@@ -193,6 +193,7 @@ def test_a_query_changes_only_the_qualifiers_named():
         (["1/2", "0.00000001"], STAY, "sums to 0.50000001, not 1"),
         (["1/2", "1/1000003"], STAY, "sums to about 0.500, not 1"),
         ([1, "1/3000001"], STAY, "sums to about 1.00000033, not 1"),
+        ([0.5, Fraction(1, 10**5000)], STAY, "sums to about 0.500, not 1"),
         (["1/3", "1/999"], STAY, "sums to 334/999, not 1"),
         (["1/2", "1e-9"], STAY, "sums to about 0.500, not 1"),
         ([P, P], STAY, "sums to 2*p, not 1"),
@@ -271,3 +272,29 @@ def test_commas_and_what_counts_as_a_number():
     assert list(map(is_number, ["1,234", "1e9999999", "one"])) == [True, True, False]
     assert [parse_number(text).scientific for text in ("1e0", "1", "1/2")] == [True, False, False]
     assert [parse_number(text).value for text in ("0/3", "1.5/0.4")] == [0, Fraction(15, 4)]
+
+
+@pytest.mark.parametrize("text", [r"\frac{1}{2}\times 10^{-3}", "1/2 × 10^-3", "½%", "0.5₁"])
+def test_what_follows_a_number_is_never_folded_into_it(text):
+    with pytest.raises(InputError):
+        parse_number(text)
+
+
+@pytest.mark.parametrize("text", ["1e23", "123456789012.3"])
+def test_a_large_float_means_its_decimal(text):
+    assert Trellis(["a"], [float(text)]).likelihood() == Fraction(text)
+
+
+def test_changing_transitions_are_read_as_the_models_own_are():
+    cycle = [[0, 0, 1], [1, 0, 0], [0, 1, 0]]
+    by_columns = HMM([1, 0, 0], cycle, orientation="columns")
+    assert by_columns.observe([0, 1], transitions=[cycle]).likelihood() == 1
+    logs = HMM([0], [[-1]], final=[-1], scale="log2")
+    assert logs.observe([0, 0], transitions=[[[-1]]]).likelihood() == Fraction(1, 4)
+    rounded = HMM([1], [["0.67"]], final=["0.34"])
+    assert rounded.observe([0, 0], transitions=[[["0.67"]]]).likelihood() == Fraction("0.2278")
+
+
+def test_the_end_of_an_edge_needs_its_start():
+    with pytest.raises(InputError, match="give `state` too"):
+        RUN.pairwise(1, to="A")
