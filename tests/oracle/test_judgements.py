@@ -1,11 +1,16 @@
 """What a judgement shows: the place, and both answers in the implementation's own conventions."""
 
 import math
+import warnings
 from dataclasses import replace
 
 import pytest
 
 from exacthmm.oracle.cases.building import written
+from exacthmm.oracle.conventions import Conventions
+from exacthmm.oracle.instance import Instance
+from exacthmm.oracle.judging import judge, prepare
+from exacthmm.oracle.operations import OPERATIONS
 from exacthmm.oracle.protocol import Reply
 from tests.oracle.test_judging import CROSSING, IMPOSSIBLE, INF, LEDGER, MODES, NAN, judged
 
@@ -19,8 +24,8 @@ def shown(*arguments, **conventions):
 
 
 def test_a_score_is_shown_in_its_own_base():
-    # 2^-24 x 5 x 5 x (3 ln 2 + 1) nats are 6.6e-06 bits.
-    detail = "off by 1, where rounding explains 6.6e-06"
+    # 2^-24 x (5 x 5 x (3 ln 2 + 1) + 2 x 128 ln 2) nats are 2.2e-05 bits.
+    detail = "off by 1, where rounding explains 2.2e-05"
     assert shown("log_likelihood", COIN, -4, log_base=2, dtype="float32") == (
         "wrong", detail, pytest.approx(-3), pytest.approx(-4)
     )  # fmt: skip
@@ -113,8 +118,12 @@ def test_a_model_is_not_judged_where_nothing_could_be_wrong():
     batch = replace(IMPOSSIBLE, sequences=[[0], [0, 1]])
     assert judged("reestimate", batch, nothing).verdict == "unjudged"
     assert judged("reestimate", batch, Reply(failure="exception")).verdict == "undefined"
-    long = replace(COIN, sequences=[[0] * 2000])
+    long = replace(COIN, sequences=[[0] * 900])  # each bound is about 1.3
     assert judged("reestimate", long, [[0], [[0]], [[0, 1]]], dtype="float32").verdict == "unjudged"
+    assert (
+        judged("reestimate", long, Reply(failure="exception"), dtype="float32").verdict
+        == "exception"
+    )
 
 
 @pytest.mark.parametrize(
@@ -122,6 +131,11 @@ def test_a_model_is_not_judged_where_nothing_could_be_wrong():
     [
         (LEDGER, Reply(failure="exception", message="boom"), ("exception", "boom")),
         (LEDGER, Reply(failure="crash", message="signal 11"), ("crash", "signal 11")),
+        (
+            LEDGER,
+            Reply(math.log(0.08944), failure="exception", message="late"),
+            ("exception", "late"),
+        ),
         (LEDGER, None, ("shape", "expected an answer, got None")),
         (LEDGER, [1, 2], ("shape", "expected one number, got an array of shape (2,)")),
         (IMPOSSIBLE, -1.0, ("zero-evidence", "no path can emit this sequence")),
@@ -138,6 +152,8 @@ def test_why_a_score_fails(case, result, expected):
         ("posterior_path_log_probability", -1.0, "returns a value"),
         ("posterior_path", [0, 1], "returns some path"),
         ("filtered", 0, "returns zeros"),
+        ("smoothed", [], "returns no values"),
+        ("pairwise", [], "returns no values"),
         ("smoothed", [[NAN, 0], [0, 0]], "returns NaN"),
     ],
 )
@@ -150,6 +166,7 @@ def test_one_step_has_no_pairs():
     impossible = written("zeros/unseen", "1", "1", "1 0", "1")
     for case in (possible, impossible):
         assert judged("pairwise", case, []).verdict == "right"
+    assert judged("smoothed", impossible, []).verdict == "undefined"
     assert judged("pairwise", possible, [[[1]]]).verdict == "shape"
     assert judged("smoothed", possible, []).verdict == "shape"
 
@@ -157,3 +174,77 @@ def test_one_step_has_no_pairs():
 def test_anything_below_half_of_log_zero_stands_for_it():
     for score, expected in ((-500, "undefined"), (-499, "zero-evidence")):
         assert judged("log_likelihood", IMPOSSIBLE, score, log_zero=-1000).verdict == expected
+
+
+def test_the_best_score_is_that_of_the_best_path():
+    assert judged("best_path_log_probability", LEDGER, math.log(0.04608)).verdict == "right"
+    assert judged("best_path_log_probability", LEDGER, math.log(0.08944)).verdict == "wrong"
+
+
+def test_a_ranking_counted_from_1_takes_its_worst_verdict():
+    scores = [math.log(3 / 8)] * 2 + [math.log(1 / 8)] * 2
+    verdicts = {
+        judged(
+            "top_paths", CROSSING, [*map(list, zip(paths, scores, strict=True))], first_state=1
+        ).verdict
+        for paths in ([[2, 1], [1, 2], [1, 1], [2, 2]], [[2, 1], [1, 2], [2, 2], [1, 1]])
+    }
+    assert verdicts == {"right", "tied"}
+
+
+def test_sequences_of_one_step_judge_all_but_the_transitions():
+    case = replace(SEEN, sequences=[[0], [1]])
+    model = [[0.5, 0.5], [[NAN] * 2] * 2, [[1, 0], [0, 1]]]
+    assert judged("reestimate", case, model).verdict == "right"
+    assert judged("batch_log_likelihood", case, Reply(failure="exception")).verdict == "exception"
+
+
+def test_conventions_change_the_problem():
+    # One transition first turns the start into 0.55, 0.45.
+    first = replace(LEDGER, sequences=[[0]])
+    assert judged("log_likelihood", first, math.log(0.42), first_transition=True).verdict == "right"
+    model = [[0.5, 0.5], [[1 / 3, 2 / 3], [0, 1]], [[1, 0], [0, 1]]]
+    assert judged("reestimate", SEEN, model, keeps_initial=True).verdict == "right"
+    assert Instance(LEDGER, Conventions(), k=7).arguments(OPERATIONS["top_paths"])["k"] == 7
+
+
+def test_the_base_of_logarithms_leaves_posteriors_alone():
+    assert judged("smoothed", COIN, [[1]] * 3, log_base=2).verdict == "right"
+
+
+@pytest.mark.parametrize(
+    ("name", "result", "detail"),
+    [
+        ("smoothed", 1, "expected shape (2, 2), got one number"),
+        ("posterior_path_log_probability", [1, 2], "expected one number"),
+        ("top_paths", [[[0, 0], [-1, -1]]], "expected shape (1,)"),
+        ("reestimate", 7, "expected 3 items"),
+        ("reestimate", [None, None, None], "neither a number nor"),
+        ("reestimate", [[0.5, 0.5], [1, 0], [[1], [1]]], "expected shape (2, 2)"),
+    ],
+)
+def test_a_wrong_shape_is_described(name, result, detail):
+    judgement = judged(name, CROSSING, result, orientation="columns")
+    assert judgement.verdict == "shape"
+    assert detail in judgement.detail
+
+
+def test_a_batch_takes_its_worst_verdict():
+    batch = replace(IMPOSSIBLE, sequences=[[0], [0, 1]])
+    wrong = judged("batch_log_likelihood", batch, [0, NAN])
+    assert (wrong.verdict, wrong.detail.partition(":")[0]) == ("wrong", "sequence 1")
+    assert judged("batch_log_likelihood", batch, [math.log(0.4), None]).detail == "returns None"
+
+
+@pytest.mark.parametrize("name", OPERATIONS)
+def test_preparing_copes_with_an_impossible_sequence(name):
+    operation = OPERATIONS[name]
+    sequences = [[0], [0, 1]] if operation.form == "batch" else [[0, 1]]
+    instance = Instance(replace(IMPOSSIBLE, sequences=sequences), Conventions())
+    prepare(operation, instance)
+    assert judge(operation, instance, Reply(failure="exception")).verdict == "undefined"
+
+
+def test_infinities_raise_no_warning():
+    with warnings.catch_warnings(action="error"):
+        assert judged("log_likelihood", IMPOSSIBLE, -INF).ok

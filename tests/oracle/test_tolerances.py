@@ -13,6 +13,7 @@ from exacthmm.oracle.comparing import compared
 from exacthmm.oracle.conventions import Conventions
 from exacthmm.oracle.instance import Instance
 from exacthmm.oracle.judging import model_with_tolerances
+from exacthmm.oracle.protocol import Reply
 from tests.oracle.test_judging import CROSSING, INF, LEDGER, SMOOTHED, judged, verdict
 
 U = 2**-24
@@ -31,10 +32,12 @@ def test_the_formulas():
     given = bounds.Bounds("float32", steps=7, states=3, gain=5.0)
     expected = logarithm(-11, 7, 3, 5)
     assert given.logarithm(-11) == pytest.approx(expected, rel=1e-12)
+    assert given.reported(-11) == pytest.approx(expected + 2 * U * math.log(2**128), rel=1e-12)
     assert given.path(-11) == pytest.approx(2 * expected, rel=1e-12)
     assert given.posterior(-11) == pytest.approx(math.expm1(2 * expected), rel=1e-12)
     assert 1 < given.posterior(-1e300) < INF
     assert bounds.Bounds("float64", 1, 1).logarithm(0) == 15 * 2**-53
+    assert bounds.Bounds("float64", 1, 1).reported(0) * 2**53 == pytest.approx(15 + 2 * 709.782713)
 
 
 def test_the_bound_on_a_share_of_visits():
@@ -118,7 +121,22 @@ def test_a_posterior_is_bounded_with_the_end_weights():
 def test_a_posterior_is_judged_until_its_bound_reaches_1(steps, expected):
     case = written("long/stay", "1 0", "1 0; 0 1", ".5 .5; .5 .5", "0" * steps)
     assert (posterior(0.5**steps, steps) < 1) == (expected == "wrong")
-    assert verdict("smoothed", case, [[-5, 5]] * steps, dtype="float32") == expected
+    assert verdict("smoothed", case, [[5, 5]] * steps, dtype="float32") == expected
+
+
+@pytest.mark.parametrize(("share", "expected"), [(1, "unjudged"), (1.01, "wrong")])
+def test_however_wide_the_bound_a_posterior_is_not_negative(share, expected):
+    case = written("long/stay", "1 0", "1 0; 0 1", ".5 .5; .5 .5", "0" * 900)
+    below = share * 1800 * U  # one rounding for each cell
+    judgement = judged("smoothed", case, [[1, -below]] * 900, dtype="float32")
+    assert (judgement.verdict, judgement.error) == (expected, below if expected == "wrong" else 0)
+
+
+@pytest.mark.parametrize(("steps", "expected"), [(600, "right"), (700, "unjudged")])
+def test_modes_are_judged_until_twice_the_bound_reaches_1(steps, expected):
+    case = written("long/stay", "1 0", "1 0; 0 1", ".5 .5; .5 .5", "0" * steps)
+    assert (2 * posterior(0.5**steps, steps) < 1) == (expected == "right")
+    assert verdict("posterior_path", case, [0] * steps, dtype="float32") == expected
 
 
 def test_the_worst_cell_is_the_one_furthest_past_its_own_tolerance():
@@ -141,3 +159,23 @@ def test_a_right_posterior_reports_its_error():
     table = np.add(SMOOTHED, [[0, 0], [0, 1e-5], [0, 0]]).tolist()
     judgement = judged("smoothed", LEDGER, table, dtype="float32")
     assert (judgement.verdict, judgement.error) == ("right", pytest.approx(1e-5, rel=0.01))
+
+
+@pytest.mark.parametrize(
+    ("visits", "on_nonsense", "on_exception"),
+    [(2.5, "right", "unjudged"), (3.5, "wrong", "exception")],
+)
+def test_a_row_is_judged_once_its_bound_is_under_1(visits, on_nonsense, on_exception):
+    # 2d / (n - d) is 1 where n = 3d.
+    rare = Fraction(visits * 3 * (posterior(1, 2) + 3 * U))
+    case = replace(CROSSING, initial=[1 - rare, rare], transition=rows_of("1 0; 0 1"))
+    model = [[float(1 - rare), float(rare)], [[1, 0], [9, 9]], [[1], [1]]]
+    assert verdict("reestimate", case, model, dtype="float32") == on_nonsense
+    assert verdict("reestimate", case, Reply(failure="exception"), dtype="float32") == on_exception
+
+
+def test_the_gap_between_two_paths_is_the_same_either_way():
+    (reference,) = Instance(CROSSING, Conventions()).references
+    assert (
+        reference.gap([0, 0], [0, 1]) == reference.gap([0, 1], [0, 0]) == pytest.approx(math.log(3))
+    )

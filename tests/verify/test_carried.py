@@ -27,11 +27,11 @@ def origins(*claims, model=MODEL):
     return {r.printed: r.follows and r.follows.printed for r in wrong}
 
 
-def coin(steps):
-    """Its forward value at step t is 0.9^t."""
+def coin(steps, weight=0.9):
+    """Its forward value at step t is weight^t."""
     return (
-        "states: [A]\nsymbols: [x, y]\ninitial: [1]\ntransition: [[1]]\n"
-        f"emission: [[0.9, 0.1]]\nobservations: {'x' * steps}\n"
+        "states: [A]\nsymbols: [x]\ninitial: [1]\ntransition: [[1]]\nstochastic: false\n"
+        f"emission: [[{weight}]]\nobservations: {'x' * steps}\n"
     )
 
 
@@ -87,7 +87,7 @@ def test_different_cells_are_not_copies_of_each_other():
 
 def test_cutting_off_is_allowed_only_in_a_table_that_cuts_off():
     # From 0.31 and 0.30, the next cell is 0.350075.
-    assert last("forward: [[0.31, 0.30], [0.35007, ?]]") == "carried"
+    assert last("forward: [[0.31, 0.30], [0.3500, ?]]") == "carried"
     cut = "{forward: [0.31, 0.30], t: 1}"
     assert last(cut, "{forward: 0.3501, t: 2, state: A}") == "carried"
     assert last(cut, "{forward: 0.3500, t: 2, state: A}") == "wrong"
@@ -117,10 +117,19 @@ def test_unprinted_values_may_be_rounded_to_places_or_to_digits():
     # To two places or digits: 0.81 0.73 0.66 0.59 0.53 0.48 0.43 0.39 0.35 0.32.
     assert last("likelihood: 0.32", model=coin(11)) == "carried"  # truly 0.3138
     # To two places it never falls below 0.05, whose 0.045 is rounded up again.
-    assert last("likelihood: 0.05", model=coin(200)) == "carried"
-    assert last("likelihood: 0.05", model=coin(201)) == "wrong"
-    # To one digit: 0.9 0.8 0.7 0.6 0.5, and there it stays.
-    assert last("likelihood: 5e-1", model=coin(30)) == "carried"
+    assert last("prefix_likelihood: {1: 0.9, 50: 0.05}", model=coin(50)) == "carried"
+    # To whole numbers: 2 3 5 8 12.
+    assert last("likelihood: 12", model=coin(5, 1.5)) == "carried"
+    # To one digit: 0.5 0.3 0.2 0.1 0.05 0.03 0.02 0.01 0.005.
+    assert last("likelihood: 0.005", model=coin(9, 0.5)) == "carried"
+
+
+def test_unprinted_values_are_rounded_only_in_sequences_of_up_to_200_steps():
+    # To two places, each of the two states stays at 0.05.
+    pair = THIRDS.replace("0.95, 0.05", "0.9, 0.1").replace("0.45, 0.55", "0.9, 0.1")
+    pair = pair.replace("0.85, 0.15", "1, 0").replace("0.35, 0.65", "0, 1")
+    assert last("likelihood: 0.10", model=pair.replace("x x", "x" * 200)) == "carried"
+    assert last("{likelihood: 0.32, t: 11}", model=coin(201)) == "wrong"
 
 
 def by_hand(steps, keep):
@@ -134,19 +143,38 @@ def by_hand(steps, keep):
 def test_unprinted_values_rounded_to_significant_digits():
     printed = f"{by_hand(60, lambda value: float(f'{value:.2g}'))[-1]:.4f}"
     assert printed != f"{0.9**60:.4f}"
-    assert last(f"likelihood: {printed}", model=coin(60)) == "carried"
+    assert last(f"prefix_likelihood: {{1: 0.9, 60: {printed}}}", model=coin(60)) == "carried"
 
 
 def test_unprinted_logarithms_are_rounded_as_logarithms():
-    # ln 0.9 is -0.105; to one place each step adds -0.1, where 30 steps truly make -3.16.
-    assert last("{likelihood: -3.0, scale: ln}", model=coin(30)) == "carried"
+    # ln 0.87 is -0.139; to one place each step adds -0.1.
+    assert last("{likelihood: -3.0, scale: ln}", model=coin(30, 0.87)) == "carried"
 
 
-@pytest.mark.parametrize(("strays", "verdict"), [(1, "carried"), (2, "wrong")])
-def test_unprinted_rounding_must_fit_three_quarters_of_a_table(strays, verdict):
-    steps = [100, 110, 120, 130]  # by hand to two places, each is 0.05
-    rows = [f"{t}: {0.05 if n >= strays else 0.77}" for n, t in enumerate(steps)]
-    assert last(f"prefix_likelihood: {{{', '.join(rows)}}}", model=coin(130)) == verdict
+def test_in_a_file_of_logarithms_other_weights_are_rounded_as_logarithms():
+    model = coin(10, -0.14).replace("[1]", "[0]") + "scale: ln\n"  # truly 0.247
+    assert last("{likelihood: 0.4, scale: linear}", model=model) == "carried"  # e^-1.0
+    # The claim's own quantity is rounded as printed: 0.9 0.8 0.7 0.6 0.5 0.4 0.3 0.3 0.3 0.3.
+    assert last("{forward: 0.3, t: 10, state: A, scale: linear}", model=model) == "carried"
+    assert last("{forward: 0.4, t: 10, state: A, scale: linear}", model=model) == "wrong"
+
+
+@pytest.mark.parametrize(
+    "claim", ["unnormalized_filtered: 5.6, t: 2", "unnormalized_backward: 5.6, t: 1"]
+)
+def test_in_a_file_of_logarithms_shares_are_rounded_as_the_claim_is(claim):
+    model = (
+        "states: [A, B]\nsymbols: [x]\nscale: log2\nstochastic: false\ninitial: [0, -1]\n"
+        "transition: [[3, -inf], [-inf, 3]]\nemission: [[0], [0]]\nfinal: [0, -1]\n"
+        "observations: x x x\n"
+    )
+    assert last(f"{{{claim}, state: A, scale: linear}}", model=model) == "carried"  # 8 x 0.7
+
+
+@pytest.mark.parametrize(("fitting", "verdict"), [(3, "carried"), (2, "wrong")])
+def test_unprinted_rounding_must_fit_three_quarters_of_a_table(fitting, verdict):
+    rows = ["40: 0.77", *(f"{50 + n}: 0.05" for n in range(fitting))]  # 0.05 is what by hand gives
+    assert last(f"prefix_likelihood: {{{', '.join(rows)}}}", model=coin(52)) == verdict
 
 
 def test_unprinted_rounding_must_fit_better_than_the_truth():
@@ -157,9 +185,22 @@ def test_unprinted_rounding_must_fit_better_than_the_truth():
     assert verdicts_of(table % ", 12: 0.28", model=coin(12))[3] == "wrong"
 
 
-def test_printed_values_are_carried_in_a_long_sequence():
-    claims = ["{forward: 0.35, t: 10, state: A}", "{forward: 0.3150, t: 11, state: A}"]
-    assert last(*claims, model=coin(300)) == "carried"
+@pytest.mark.parametrize(
+    ("unprinted", "verdict"), [(0, "carried"), (150, "carried"), (201, "wrong")]
+)
+def test_in_a_long_sequence_working_bridges_at_most_200_unprinted_values(unprinted, verdict):
+    later = f"{{forward: {0.35 * 0.9 ** (unprinted + 1):.4e}, t: {11 + unprinted}, state: A}}"
+    assert last("{forward: 0.35, t: 10, state: A}", later, model=coin(300)) == verdict
+
+
+def test_neighbouring_steps_are_carried_in_a_very_long_sequence():
+    assert last("forward: {10: [0.35], 11: [0.315]}", model=coin(2001)) == "carried"
+
+
+def test_an_error_does_not_reach_past_a_right_value():
+    claims = [f"{{forward: {value}, t: {t}, state: A}}" for t, value in ((2, 0.5), (10, 0.35))]
+    later = f"{{forward: {0.35 * 0.9**90:.4e}, t: 100, state: A}}"
+    assert last(*claims, later, model=coin(100)) == "carried"
 
 
 def test_a_value_follows_the_first_of_its_wrong_inputs():
@@ -168,18 +209,39 @@ def test_a_value_follows_the_first_of_its_wrong_inputs():
 
 
 def test_the_recipe_with_the_fewest_wrong_inputs_is_believed():
-    # The likelihood is a copy of a wrong value, but also the sum of a rounded column.
-    claims = ["{forward: [0.36, 0.11], t: 2}", "{likelihood: -0.75502, scale: ln}"]
-    assert last("{likelihood: 0.47001}", *claims) == "carried"
+    # 0.47 is the sum of a rounded column; the wrong backward column gives it too.
+    claims = ["{forward: [0.36, 0.11], t: 2}", "{backward: [0.90000, 0.61667], t: 1}"]
+    result = results_of(*claims, "likelihood: 0.47000", model=THIRDS)[-1]
+    assert (result.verdict, result.follows) == ("carried", None)
+    assert last("likelihood: 0.47001", claims[0], "{likelihood: -0.7550, scale: ln}") == "carried"
 
 
-def test_past_14_digits_noise_comes_before_carried():
-    def verdict(places):
-        third = "0." + "3" * (places - 1)
-        model = "layers: [[a], [b]]\ninitial: [1/3]\nedges: [{a: {b: 1}}]\n"
-        return last(f"{{forward: {third}, t: 1, state: a}}", f"likelihood: {third}0", model=model)
+def test_an_exact_copy_outranks_a_near_miss():
+    claims = ["{forward: [0.401, 0.200], t: 2}", "likelihood: 0.6000", "likelihood: 0.600"]
+    assert origins(*claims, model=THIRDS)["0.600"] == "0.6000"
 
-    assert [verdict(places) for places in (15, 16)] == ["carried", "noise"]
+
+def test_a_near_miss_follows_the_first_of_its_wrong_inputs():
+    claims = ["{forward: 0.4, t: 1, state: A}", "{forward: 0.2, t: 1, state: B}"]
+    # Truly 0.108 and 0.104; from these, B is (0.4 x 0.2 + 0.2 x 0.7) x 0.8 = 0.176.
+    traced = origins(*claims, "{forward: [0.1081, 0.1761], t: 2}")
+    assert (traced["0.1081"], traced["0.1761"]) == (None, "0.4")
+
+
+def test_an_absurd_logarithm_is_no_input():
+    first = "{forward: -1e9, t: 1, state: B, scale: log2}"
+    assert origins(first, "{forward: 0.096, t: 2, state: A}")["0.096"] is None
+
+
+@pytest.mark.parametrize(("digits", "verdict"), [(14, "carried"), (15, "noise")])
+def test_past_14_digits_noise_comes_before_carried(digits, verdict):
+    model = f"layers: [[a]]\ninitial: [0.8{'9' * (digits - 1)}4]\n"
+    assert last("forward: [[0.90]]", f"likelihood: {0.9:.{digits}f}", model=model) == verdict
+
+
+def test_noise_is_noise_even_if_wrong_inputs_give_it_too():
+    model = "layers: [[a, b]]\ninitial: [0.45, 0.449999999999994]\n"
+    assert last("forward: [[0.60, 0.30]]", "likelihood: 0.90000000000000", model=model) == "noise"
 
 
 @pytest.mark.parametrize(
@@ -203,3 +265,24 @@ def test_a_value_within_ten_units_of_the_truth_is_not_traced(printed, origin):
 def test_a_chain_of_near_misses_is_traced_to_its_start(name, rows):
     table = pasted(name, "t A\n" + "\n".join(f"{t} {v}" for t, v in enumerate(rows.split(), 1)))
     assert origins(table, model=coin(4)) == {"0.500": None, "0.451": "0.500", "0.407": "0.500"}
+
+
+@pytest.mark.parametrize(
+    ("model", "claim"),
+    [
+        (MODEL + "pseudocount: 1\n", "reestimated_initial: [0.7299, 0.2701]"),
+        (MODEL + "update: [emission]\n", "reestimated_initial: [0.7299, 0.2701]"),
+        (
+            MODEL.replace("initial: [0.5, 0.5]", "prior: [0.9, 0.1]"),
+            "reestimated_initial: [0.890, 0.110]",
+        ),
+        (
+            MODEL.replace("[[0.8, 0.2], [0.3, 0.7]]", "[[0.7, 0.2], [0.1, 0.6]]")
+            + "final: [0.1, 0.3]\n",
+            "{reestimated_transition: 0.728, state: A, to: A}",
+        ),
+    ],
+    ids=["pseudocount", "update", "prior", "final"],
+)
+def test_the_plain_baum_welch_formulas_are_no_excuse_where_they_do_not_apply(model, claim):
+    assert set(verdicts_of(claim, model=model)) == {"wrong"}

@@ -37,7 +37,7 @@ def never_settled(text):
         ("0.108", "-1", "-0.11", "rounded"), ("0.108", "-1", "-0.10", "truncated"),
         ("0.102", "-1", "-0.11", None), ("0.108", "10", "0.0108", None),
         ("0.008", "1", "0.00", "truncated"), ("0.008", "-1", "0.00", "truncated"),
-        ("0.93", "1", "1.0", None), ("0", "1", "-inf", None),
+        ("0.93", "1", "1.0", None), ("0", "1", "-inf", None), ("0.108", "10", "1.0", "truncated"),
     ],
 )  # fmt: skip
 def test_agreement_with_a_multiple(true, factor, printed, expected):
@@ -56,6 +56,7 @@ def test_approximations():
     assert digits.approximate(never_settled("0.3"), "linear") == Fraction(3, 10)
     assert digits.approximate(never_settled("1e-200"), "linear") == Fraction(1, 10**200)
     assert digits.approximate(never_settled("0"), "linear") == 0
+    assert digits.approximate(never_settled("1"), "ln") == 0
     assert digits.approximate(Fraction(0), "ln") is None
     assert digits.approximate(Fraction(2), "ln") == Fraction("0.693147180559945309417232121458")
     assert digits.approximate(Enclosed(lambda _: arb("1e-200000"), None), "linear") == 0
@@ -74,9 +75,9 @@ E = Fraction(1, 10**12)
         ("0.250000000000000", False, E / 4),
         ("0.25000000000000", True, E / 4),
         ("0.250000000000000", True, E),
-        ("1.0e-17", True, E),
+        ("7.0e-18", True, E),
         ("-1.0e-17", True, E),
-        ("5.0e-18", True, E * Fraction("5e-18")),  # too small to be a difference from 1
+        ("6.9e-18", True, E * Fraction("6.9e-18")),  # too small to be a difference from 1
     ],
 )
 def test_noise_reaches_this_far_and_no_further(printed, is_posterior, slack):
@@ -151,6 +152,8 @@ def test_noise_follows_the_size_of_the_problem(model, claim, true, slack):
         ("0.1 =0.2 =0.3 0.456", [3, 1, 1, 3]),
         ("0.1 =0.234 =0.345", [3, 3, 3]),
         ("0.12 =0.23 =0.34 0.4567", [2, 2, 2, 4]),
+        ("0.001 =0.00234", [5, 5]),
+        ("0 0 0.1 0.234", [1, 1, 3, 3]),
         ("0 0.0034 0.0078", [4, 4, 4]),
         ("0.000 0.0 0.12", [3, 2, 2]),
         ("1/3 1/3 0.1 0.234", [None, None, 3, 3]),
@@ -191,3 +194,11 @@ def test_a_note_says_when_the_neighbours_decided():
     assert note("0.1") == "held to 5 decimal places, with trailing zeros dropped"
     assert note("0.2") is None
     assert results_of("likelihood: 0")[0].note is None
+
+
+def test_short_exact_neighbours_do_not_excuse_a_short_number():
+    assert verdicts_of("forward: [[0.3, 0.1], [0.1, 0.104], [?, ?]]")[2] == "wrong"
+
+
+def test_a_fraction_that_cannot_be_settled_is_not_accused():
+    assert digits.agreement(never_settled("0.5"), reading("1/2")) == "rounded"

@@ -1,4 +1,4 @@
-"""What is shown beside a verdict on a path, a backpointer or a count."""
+"""Claims that are not decimals: paths, backpointers, counts, formulas and `undefined`."""
 
 import pytest
 
@@ -63,14 +63,27 @@ def test_where_no_path_arrives_any_backpointer_will_do():
 
 def test_a_count_cannot_be_a_formula():
     model = "parameters: [p]\n" + MODEL
-    with pytest.raises(InputError, match="whole number"):
+    with pytest.raises(InputError, match="whole number") as refusal:
         results_of("best_path_count: 2p", model=model)
+    assert str(refusal.value).startswith("<text>:9: ")
+
+
+def test_a_count_gets_no_allowance_for_noise():
+    claims = [f"best_path_count: {2**60 + excess}" for excess in (0, 1)]
+    assert verdicts_of(*claims, model=all_tied(60)) == ["exact", "wrong"]
+
+
+def test_with_zero_evidence_there_are_no_paths_even_after_training():
+    model = MODEL.replace("[[0.6, 0.4], [0.2, 0.8]]", "[[1, 0], [1, 0]]")
+    right, wrong = (only(f"{{best_path_count: {n}, iteration: 1}}", model) for n in (0, 1))
+    assert (right.verdict, right.note, wrong.verdict) == ("exact", None, "wrong")
 
 
 def test_undefined_is_corrected_to_the_value():
     assert only("best_path: undefined").correction == "A A A"
     assert only("best_path_count: undefined").verdict == "wrong"
     assert only("best_path_probability: undefined").verdict == "wrong"
+    assert only("pairwise: undefined", MODEL.replace("x y x", "x")).verdict == "wrong"
     assert only("forward: undefined").correction == "3/10"
 
 
@@ -84,3 +97,10 @@ def test_a_formula_is_refused_on_a_log_scale():
 def test_a_formula_may_be_claimed_for_a_number():
     claims = ["{forward: p, t: 1, state: A}", "{forward: 0.3p + 0.3(1 - p), t: 1, state: A}"]
     assert verdicts_of(*claims, model="parameters: [p]\n" + MODEL) == ["wrong", "exact"]
+
+
+def test_a_symbolic_model_has_constant_cells_too():
+    model = "parameters: [p]\n" + MODEL.replace("[0.5, 0.5]", "[p, 1 - p]")
+    # 0.8 x 0.6 + 0.2 x 0.2
+    claims = [f"{{backward: {printed}, t: 2, state: A}}" for printed in ("0.52", "0.5", "0.052")]
+    assert [only(claim, model).verdict for claim in claims] == ["exact", "rounded", "wrong"]

@@ -51,19 +51,19 @@ def best_arrival(values):
     return (values * MOVE.T).max(axis=1)
 
 
-def sheet_of(model=MODEL, places=3, scale="linear", sequence=None, **options):
+def sheet_of(model=MODEL, places=3, scale="linear", **options):
     problem = parse(with_claims("likelihood: 1", model=model)).problem
     rounding = Rounding(places=places, scale=scale, half_up=True)
-    return Sheet(problem, sequence, lambda *_: rounding, **options)
+    return Sheet(problem, None, lambda *_: rounding, **options)
 
 
-def worked(name, query, model=MODEL, sequence=None):
+def worked(name, query, model=MODEL):
     """The cells that each recipe gives, when everything is printed."""
 
     def printed(name, query):
-        return cell(name, **vars(query.at(sequence=None))), name
+        return cell(name, **vars(query)), name
 
-    sheet, quantity = sheet_of(model, sequence=sequence, printed=printed), QUANTITIES[name]
+    sheet, quantity = sheet_of(model, printed=printed), QUANTITIES[name]
     cells = quantity.cells(sheet.problem, query)
     by_cell = [[value for _, value in sheet.results(quantity, at)] for at in cells]
     return [list(values) for values in zip(*by_cell, strict=True)]
@@ -142,7 +142,9 @@ def test_inference(name, query, expected):
 
 def test_a_prior_is_step_0():
     assert worked("forward", Query(0), PRIOR) == flat([START])
-    assert worked("backward", Query(0), PRIOR) == flat([MOVE @ (X * column("backward", 1))])
+    assert worked("forward", Query(1), PRIOR) == flat([START @ MOVE * X])
+    for model in (PRIOR, PRIOR.replace("x y x", "x")):
+        assert worked("backward", Query(0), model) == flat([MOVE @ (X * column("backward", 1))])
 
 
 def test_each_step_has_its_own_matrix_and_states():
@@ -150,6 +152,9 @@ def test_each_step_has_its_own_matrix_and_states():
     a, b = (cell("forward", 2, state) for state in "ab")
     assert worked("forward", Query(2), model) == flat([cell("forward", 1, "s") * np.array([2, 3])])
     assert worked("forward", Query(3), model) == [[5 * a + 7 * b]]
+    end = cell("backward", 3, "t")
+    assert worked("backward", Query(2), model) == [[5 * end, 7 * end]]
+    assert worked("pairwise", Query(2), model)[0] == shares(np.array([5 * a, 7 * b])).tolist()
 
 
 @pytest.mark.parametrize("iteration", [None, 1])

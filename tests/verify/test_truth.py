@@ -5,6 +5,7 @@ from fractions import Fraction
 from exacthmm.core.problem import Query
 from exacthmm.files.examples import parse
 from exacthmm.quantities import QUANTITIES
+from exacthmm.verify import verify_example
 from exacthmm.verify.truth import Tables
 from tests.examples import MODEL, verdicts_of, with_claims
 
@@ -51,3 +52,13 @@ def test_steps_outside_the_usual_table():
 def test_a_likelihood_up_to_a_step_leaves_out_the_end_weights():
     claims = ["{likelihood: 0.4, t: 1}", "{likelihood: 0.08944, t: 3}", "likelihood: 0.04472"]
     assert verdicts_of(*claims, model=MODEL + "final: [0.5, 0.5]\n") == ["exact"] * 3
+
+
+def test_by_default_a_report_is_lenient_and_checked_against_every_path():
+    report = verify_example(parse(with_claims("{forward: 0.0705, t: 3, state: A}")))
+    assert (report.ok, report.counts, report.enumerated_paths) == (True, {"truncated": 1}, 2**3)
+
+
+def test_nothing_is_enumerated_where_nothing_is_claimed():
+    report = verify_example(parse(with_claims("{forward: [?, ?], t: 1}")))
+    assert (report.ok, report.enumerated_paths) == (False, 0)
