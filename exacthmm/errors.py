@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+USE_DIGITS = "ask for certified digits with `digits=` (`--digits` on the command line)"
+
 
 class ExactHMMError(Exception):
     """The base of every error below. Its message names the cause and the cure."""

@@ -1,6 +1,7 @@
 """The `exacthmm` command. Each subcommand is one thin module whose `command` function it runs."""
 
 import io
+import shutil
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -18,6 +19,8 @@ def build(names: Sequence[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,
+        # Rich's panels cut names short on a narrow terminal.
+        rich_markup_mode="markdown" if shutil.get_terminal_size().columns >= 80 else None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )

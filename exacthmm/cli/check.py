@@ -8,14 +8,14 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from exacthmm import limits
-from exacthmm.cli.common import HOLDS, WRONG, console, print_json
+from exacthmm.cli.common import HOLDS, WRONG, console, output_to, print_json
+from exacthmm.cli.options import output_format
 from exacthmm.errors import InputError, unknown
 from exacthmm.files.saving import require_absent, save
 from exacthmm.oracle.case import GROUPS
@@ -26,13 +26,8 @@ if TYPE_CHECKING:
     from exacthmm.oracle.targets import Target
 
 _SPELLINGS = {"py": "python", "js": "javascript", "node": "javascript", "cpp": "c++", "c": "c++"}
+FORMATS = ("text", "json", "junit")
 _Names = list[str] | None
-
-
-class Format(StrEnum):
-    text = "text"
-    json = "json"
-    junit = "junit"
 
 
 def command(
@@ -62,10 +57,12 @@ def command(
     known: Annotated[
         Path | None, Option(help="A file of failures to accept, with reasons.", metavar="FILE")
     ] = None,
-    format: Annotated[Format, Option(help="Of the report.")] = Format.text,
+    format: Annotated[str | None, Option(help="text, json or junit.")] = None,
     out: Annotated[
-        Path | None,
-        Option(help="The folder for the starter, or for an example file a fault.", metavar="DIR"),
+        Path | None, Option(help="Write the report to this file, or the starter to this folder.")
+    ] = None,
+    save_failures: Annotated[
+        Path | None, Option(help="Save each fault's input as an example file.", metavar="DIR")
     ] = None,
     force: Annotated[bool, Option("--force", help="Overwrite existing files.")] = False,
     verbose: Annotated[bool, Option("--verbose", "-v", help="List every failed case.")] = False,
@@ -86,13 +83,15 @@ def command(
 
     selection = suite.Selection.of(only or (), skip or (), seed, budget)
     entries = load_known(known) if known else []
-    if out is not None and out.exists() and not out.is_dir():
-        raise InputError("this is a file; give --out a folder", file=str(out))
-    with _leaving_nothing_behind(), _target(target, command, python, timeout) as opened:
-        report = suite.check(opened, selection, entries)
-    _print(report, format, verbose)
-    if out is not None:
-        _save_examples(report, out, force)
+    format = output_format(format, out, FORMATS)
+    if save_failures is not None and save_failures.is_file():
+        raise InputError("this is a file; give --save-failures a folder", file=str(save_failures))
+    with output_to(out, force):
+        with _leaving_nothing_behind(), _target(target, command, python, timeout) as opened:
+            report = suite.check(opened, selection, entries)
+        _print(report, format, verbose)
+    if save_failures is not None:
+        _save_examples(report, save_failures, force)
     return HOLDS if report.ok else WRONG
 
 
@@ -132,13 +131,13 @@ def _leaving_nothing_behind() -> Iterator[None]:
                 del os.environ[key]
 
 
-def _print(report: "Report", format: Format, verbose: bool) -> None:
+def _print(report: "Report", format: str, verbose: bool) -> None:
     from exacthmm.oracle.exports import junit_text, report_data
     from exacthmm.oracle.report import report_text
 
-    if format == Format.json:
+    if format == "json":
         print_json(report_data(report))
-    elif format == Format.junit:
+    elif format == "junit":
         print(junit_text(report), end="")
     else:
         from rich.text import Text

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -19,7 +20,7 @@ from exacthmm.files.saving import require_absent, save
 if TYPE_CHECKING:
     from rich.console import Console
 
-HOLDS, WRONG, UNUSABLE, INTERRUPTED = 0, 1, 2, 130
+HOLDS, WRONG, UNUSABLE, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
 _QUIET_SECONDS = 0.5  # shorter work shows no progress
 
 
@@ -58,13 +59,15 @@ def reporting_errors(command: Callable[..., int]) -> Callable[..., None]:
         try:
             with _showing_progress():
                 status = command(**options)
+            sys.stdout.flush()
         except ExactHMMError as error:
             complain(error)
             status = UNUSABLE if isinstance(error, InputError) else WRONG
         except KeyboardInterrupt:
             status = INTERRUPTED
         except BrokenPipeError:
-            raise  # Typer ends quietly when the reader of a pipe has gone
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exiting fails too
+            status = PIPE_CLOSED
         except OSError as error:
             complain(f"{error.filename}: {error.strerror}" if error.filename else error)
             status = UNUSABLE

@@ -8,9 +8,12 @@ import typer
 
 from exacthmm.errors import InputError, unknown
 
-Out = Annotated[Path | None, typer.Option(help="Write to this file, not to standard output.")]
+Out = Annotated[
+    Path | None, typer.Option(help="Write to this file, by default as its suffix says.")
+]
 Force = Annotated[bool, typer.Option("--force", help="Overwrite existing files.")]
 
+_SUFFIXES = {"": "text", "txt": "text", "md": "markdown", "tex": "latex", "xml": "junit"}
 _ROSALIND = "Rosalind files"
 RosalindProblem = Annotated[
     str | None,
@@ -34,3 +37,15 @@ def choice(kind: str, given: str, choices: Sequence[str]) -> str:
     if given.lower() not in choices:
         raise InputError(unknown(kind, given, choices))
     return given.lower()
+
+
+def output_format(given: str | None, out: Path | None, formats: Sequence[str]) -> str:
+    """The format that is asked for, or else the one that the suffix of `--out` stands for."""
+    if given is not None:
+        return choice("format", given, formats)
+    suffix = out.suffix.lower().removeprefix(".") if out else ""
+    implied = _SUFFIXES.get(suffix, suffix)
+    if implied not in formats:
+        message = f"there is no format for .{suffix} here; give --format: {', '.join(formats)}"
+        raise InputError(message, file=str(out))
+    return implied

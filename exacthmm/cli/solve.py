@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from exacthmm.cli import common
-from exacthmm.cli.options import Force, Out, RosalindProblem, RowsBy, choice
+from exacthmm.cli.options import Force, Out, RosalindProblem, RowsBy, output_format
 from exacthmm.core.labels import split
 from exacthmm.core.problem import Query
 from exacthmm.core.reals import checked_scale
@@ -37,14 +37,15 @@ def _qualifier(help: str, *names: str) -> Any:
 def command(
     file: Annotated[Path, typer.Argument(help="An example file, or a Rosalind input.")],
     show: Annotated[
-        list[str] | None, typer.Option(help="Quantities, as NAME,NAME; see `exacthmm list`.")
+        list[str] | None,
+        typer.Option(help="NAME,NAME from `exacthmm list`, or paths, or best_path_intervals."),
     ] = None,
     observations: Annotated[str | None, typer.Option(help="Use these, not the file's.")] = None,
     explain: Annotated[
         str | None, typer.Option(help="Show the arithmetic of one cell, such as forward,2,A.")
     ] = None,
     fill: Annotated[bool, typer.Option("--fill", help="Fill in the cells marked ?.")] = False,
-    format: Annotated[str, typer.Option(help=", ".join(FORMATS) + ".")] = "text",
+    format: Annotated[str | None, typer.Option(help=", ".join(FORMATS) + ".")] = None,
     out: Out = None,
     force: Force = False,
     digits: Annotated[int | None, _number("Round to so many significant digits.")] = None,
@@ -68,7 +69,7 @@ def command(
     rows_by: RowsBy = None,
 ) -> int:
     """Print the tables that a textbook would, exactly or correctly rounded."""
-    format = choice("format", format, FORMATS)
+    format = output_format(format, out, FORMATS)
     style = Style(
         digits, places, checked_scale(scale.lower()) if scale else None, decimals, round_each_step
     )

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from exacthmm.cli import common
-from exacthmm.cli.options import Force, Out, RosalindProblem, RowsBy, choice
+from exacthmm.cli.options import Force, Out, RosalindProblem, RowsBy, output_format
 from exacthmm.core.progress import tracked
 from exacthmm.errors import InputError
 from exacthmm.files import rosalind
@@ -30,8 +30,8 @@ def command(
         typer.Option(help="Judge every file's claims against the model in this file."),
     ] = None,
     format: Annotated[
-        str, typer.Option(help="text, json, html (marked tables) or csv (one row a file).")
-    ] = "text",
+        str | None, typer.Option(help="text, json, html (marked tables) or csv (one row a file).")
+    ] = None,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="List every value.")] = False,
     out: Out = None,
     force: Force = False,
@@ -39,7 +39,7 @@ def command(
     rows_by: RowsBy = None,
 ) -> int:
     """Check each printed value of worked examples, and say why the wrong ones are wrong."""
-    format, options = choice("format", format, FORMATS), rosalind.Options(problem, rows_by)
+    format, options = output_format(format, out, FORMATS), rosalind.Options(problem, rows_by)
     shared = None if model is None else load(model, options=options)
     files = [
         file

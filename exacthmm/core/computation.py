@@ -15,7 +15,7 @@ from exacthmm.core.paths import maximisers
 from exacthmm.core.progress import tracked
 from exacthmm.core.reals import Enclosed, Scale
 from exacthmm.core.rounding import Rounding
-from exacthmm.errors import InputError
+from exacthmm.errors import USE_DIGITS, InputError
 
 Formula = Callable[[Arithmetic, range], Iterable[list[Value]]]
 
@@ -77,7 +77,7 @@ class Computation:
                 self.row_bits() * len(self.steps),
                 limits.EXACT_TABLE_BITS,
                 "the size in bits of this exact table",
-                "ask for certified digits with `digits=`, or for one step with `t=`",
+                f"{USE_DIGITS}, or for one step with `t`",
             )
         return list(self._computed(self.arithmetic))
 

@@ -15,7 +15,7 @@ from flint import arb, ctx, fmpq
 
 from exacthmm import limits
 from exacthmm.core.rationals import decimal_places, exact_text
-from exacthmm.errors import InputError
+from exacthmm.errors import USE_DIGITS, InputError
 
 BASES = {"ln": "e", "log2": "2", "log10": "10"}
 
@@ -143,7 +143,7 @@ def _times(scale: str, left: Terms, right: Terms) -> Terms:
         max(len(left), len(right), len(left) * len(right) // 50),
         limits.IRRATIONAL_TERMS,
         "the number of terms in an exact sum of powers",
-        "ask for certified digits with `digits=`",
+        USE_DIGITS,
     )
     total: Terms = {}
     for first, a in left.items():

@@ -6,13 +6,15 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self, Unpack
 
+from exacthmm import limits
 from exacthmm.core import paths, recurrence
 from exacthmm.core.arithmetic import INTEGERS, Arithmetic, Value
 from exacthmm.core.chain import Chain, Path
 from exacthmm.core.computation import Computation, Form
 from exacthmm.core.frozen import Frozen
 from exacthmm.core.labels import Label, Labels, as_list, split
-from exacthmm.errors import InputError
+from exacthmm.core.products import SHORT
+from exacthmm.errors import USE_DIGITS, InputError
 
 TableFormula = Callable[[Arithmetic, Chain, range], Iterable[list[Value]]]
 ValueFormula = Callable[[Arithmetic, Chain], Value]
@@ -91,6 +93,7 @@ class Lattice(Frozen):
 
     def _value(self, formula: ValueFormula, form: Form) -> Any:
         if not form:
+            self._require_room()
             return formula(self.arithmetic, self.lifted(self.arithmetic))
         one = self.computation(
             lambda arithmetic, chain, _: [[formula(arithmetic, chain)]], range(1), 1
@@ -104,6 +107,8 @@ class Lattice(Frozen):
         if t == 0:
             return self._from_step_zero().table(formula, 1, state, **form)
         steps = self._steps(t, state, first=1, last=len(self))
+        if not form:
+            self._require_room()
         rows = self.computation(formula, steps).rows(**form)
         if t is None:
             return rows
@@ -135,6 +140,11 @@ class Lattice(Frozen):
         row = matrices[0][labels[0].index(state, ("state",))]
         return row if to is None else row[labels[1].index(to, ("to",))]
 
+    def _require_room(self) -> None:
+        if len(self) > SHORT:
+            what = "the size in bits of an exact value"
+            limits.require(self.exact_bits, limits.EXACT_VALUE_BITS, what, USE_DIGITS)
+
     def _steps(self, t: int | None, state: Label, first: int, last: int) -> range:
         if t is None:
             if state is not None:
@@ -164,7 +174,7 @@ class Lattice(Frozen):
         if not self.arithmetic.ordered:
             raise InputError(
                 "which path is best depends on the symbols' values; substitute numbers or, for one "
-                "free parameter, use `exacthmm.best_path_intervals`"
+                "free parameter, use `best_path_intervals` (in `solve`, with `--show`)"
             )
 
     def _largest(self, formula: TableFormula) -> list[tuple[Label, ...]]:

@@ -17,7 +17,7 @@ from exacthmm.core.labels import as_list, split
 from exacthmm.core.progress import tracked
 from exacthmm.core.semirings import SUM_PRODUCT
 from exacthmm.core.weights import weight
-from exacthmm.errors import InputError, ZeroEvidenceError, unknown
+from exacthmm.errors import USE_DIGITS, InputError, ZeroEvidenceError, unknown
 
 Symbols = tuple[int | None, ...]  # observations by position; None is missing
 PARTS = ("initial", "transition", "emission", "final")
@@ -232,7 +232,9 @@ class Learner:
             if arithmetic is INTEGERS:
                 self._require_room(current, remaining)
             elif not isinstance(arithmetic, Balls):
-                limits.require(iterations, 1, "the number of exact steps on such weights", _CURE)
+                limits.require(
+                    iterations, 1, "the number of exact steps on such weights", USE_DIGITS
+                )
             following = self.maximize(
                 arithmetic, current, self.expected_counts(arithmetic, current)
             )
@@ -259,7 +261,4 @@ class Learner:
         # Once the numbers are long, every step multiplies their length by at least the steps.
         predicted = bits * steps ** min(remaining, 64)
         what = "the size in bits of an exact re-estimate"
-        limits.require(predicted, limits.EXACT_TRAINING_BITS, what, _CURE)
-
-
-_CURE = "ask for certified digits with `digits=` (`--digits` on the command line)"
+        limits.require(predicted, limits.EXACT_TRAINING_BITS, what, USE_DIGITS)

@@ -1,5 +1,6 @@
 """The parameters of an example file, in any form, as the lists and mappings of the core."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -55,6 +56,8 @@ def weights_of(node: Node, parameters: Sequence[str]) -> Any:
                 seen[part] = LEFT_OUT if part == "-" else read(str(part))
             except InputError as error:
                 error.line = part.line
+                if not parameters and re.fullmatch(r"(1 ?- ?)?[a-z]", part):
+                    error.message += ", or declare it under `parameters`"
                 raise
         return seen[part]
 

@@ -60,6 +60,13 @@ def _pointers_ahead(chain: Chain, columns: Sequence[Column]) -> Path:
     return path[::-1]
 
 
+def _pointers_in_forward_order(chain: Chain, columns: Sequence[Column]) -> Path:
+    path = [_argmax(columns[-1])]
+    for step in range(1, len(columns)):
+        path.append(_pointer(chain, columns, step, path[-1]))
+    return path[::-1]
+
+
 def _edited(edit: Callable[[Path], Path]) -> Variant:
     return _decoding(lambda chain, columns: edit(_right(chain, columns)))
 
@@ -87,6 +94,7 @@ MISTAKES = (
         ),
         in_programs=(
             _decoding(_pointers_ahead),
+            _decoding(_pointers_in_forward_order),
             _edited(lambda path: [path[0], *path[:-1]]),
             _edited(lambda path: [*path[1:], 0]),
             _edited(lambda path: [0, *path[1:]]),

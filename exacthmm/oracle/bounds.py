@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 UNIT_ROUNDOFF = {"float64": 2.0**-53, "float32": 2.0**-24}
+_LOG_RANGE = {"float64": 1024 * math.log(2), "float32": 128 * math.log(2)}
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,10 @@ class Bounds:
         roundings = (self.steps + 2) * (self.states + 4)
         size = abs(value) + self.steps * math.log(self.states) + 2 * self.gain + 1
         return UNIT_ROUNDOFF[self.dtype] * roundings * size
+
+    def reported(self, value: Any) -> Any:
+        """For a returned logarithm, which may be that of a float less that of its scale."""
+        return self.logarithm(value) + 2 * UNIT_ROUNDOFF[self.dtype] * _LOG_RANGE[self.dtype]
 
     def path(self, best: float) -> float:
         """How far below the `best` logarithm a path may lie: either score may be off."""

@@ -27,7 +27,7 @@ def judge(operation: Operation, instance: Instance, reply: Reply) -> Judgement:
         choice = "raises an exception" if reply.failure else "returns None"
         if not all(reference.is_possible for reference in instance.references):
             return Judgement("undefined", choice)
-        if operation.kind == "model" and _has_unvisited_row(instance):
+        if operation.kind == "model" and any(rows.any() for rows in _unvisited_rows(instance)):
             return Judgement("unjudged")
         return Judgement(reply.failure or "shape", reply.message or "expected an answer, got None")
     try:
@@ -86,7 +86,7 @@ def _logs(got: Array, reference: Reference, operation: Operation, instance: Inst
 def _logs_compared(
     got: Array, expected: Array, reference: Reference, instance: Instance
 ) -> Judgement:
-    tolerance = reference.bounds.logarithm(expected)
+    tolerance = reference.bounds.reported(expected)
     return compared(got, expected, tolerance, unit=instance.conventions.nats)
 
 
@@ -95,7 +95,12 @@ def _posterior(got: Array, reference: Reference, operation: Operation, _: Instan
     tolerance = reference.bounds.posterior(size)
     expected = reference.table(operation.quantity)
     judgement = compared(got, expected, tolerance if tolerance < 1 else math.inf)
-    return Judgement("unjudged") if judgement.ok and tolerance >= 1 else judgement
+    if not judgement.ok or tolerance < 1:
+        return judgement
+    if (got < -got.size * bounds.UNIT_ROUNDOFF[reference.bounds.dtype]).any():
+        detail = "a probability is negative"
+        return Judgement("wrong", detail, shown(expected), shown(got), float(-got.min()))
+    return Judgement("unjudged")
 
 
 def _modes_score(got: Array, reference: Reference, _: Operation, instance: Instance) -> Judgement:
@@ -135,8 +140,9 @@ def _on_zero_evidence(
         if reference.possible_steps == len(reference.run):  # only the end weights forbid it
             return _posterior(got, reference, operation, instance) if got.any() else _ZEROS
         got = got[reference.possible_steps :]
-    if not got.size:  # one step has no pairs
-        return Judgement("right")
+    if not got.size:
+        has_no_pairs = operation.quantity == "pairwise" and len(reference.run) == 1
+        return Judgement("right") if has_no_pairs else Judgement("undefined", "returns no values")
     if not np.isfinite(got).all():
         return Judgement("undefined", "returns NaN")
     if not got.any():
@@ -152,14 +158,15 @@ def _model(instance: Instance, parts: list[Any]) -> Judgement:
     if not all(reference.is_possible for reference in instance.references):
         return Judgement("unjudged")
     judgements = []
-    for name, got, (expected, tolerance) in zip(
-        MODEL_PARTS, parts, model_with_tolerances(instance), strict=True
+    for name, got, (expected, tolerance), unvisited in zip(
+        MODEL_PARTS, parts, model_with_tolerances(instance), _unvisited_rows(instance), strict=True
     ):
         if name == "initial":
-            expected, tolerance = expected[0], tolerance[0]
+            expected, tolerance, unvisited = expected[0], tolerance[0], unvisited[0]
         require_shape(got, *expected.shape)
-        # A row that is not judged may hold anything, even NaN.
-        judgement = compared(np.where(tolerance < 1, got, expected), expected, tolerance)
+        # An unvisited row may hold anything; one whose bound is merely wide, anything but NaN.
+        allowed = np.where(tolerance < 1, tolerance, math.inf)
+        judgement = compared(np.where(unvisited, expected, got), expected, allowed)
         if not judgement.ok:
             if name == "transition":
                 got, expected = instance.oriented(got), instance.oriented(expected)
@@ -181,5 +188,11 @@ def model_with_tolerances(instance: Instance) -> list[tuple[Array, Array]]:
     ]
 
 
-def _has_unvisited_row(instance: Instance) -> bool:
-    return any((tolerance >= 1).any() for _, tolerance in model_with_tolerances(instance))
+def _unvisited_rows(instance: Instance) -> list[Any]:
+    """For each part, a column that says which rows have no expected visits, to within rounding."""
+    return [
+        (tolerance >= 1) & (np.reshape(visits, (-1, 1)) < 1)
+        for (_, tolerance), (_, visits) in zip(
+            model_with_tolerances(instance), instance.reestimated, strict=True
+        )
+    ]

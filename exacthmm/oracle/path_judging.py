@@ -34,6 +34,8 @@ def modes(got: Array, reference: Reference, _: Operation, instance: Instance) ->
         return stray
     path = got.astype(int).tolist()
     near = near_modes(reference)[range(len(path)), path]
+    if near.all() and 2 * reference.bounds.posterior(reference.log_likelihood) >= 1:
+        return Judgement("unjudged")
     if near.all():
         return Judgement("right" if path == expected else "within-rounding")
     step = int(near.argmin())
@@ -64,7 +66,7 @@ def ranking(instance: Instance, paths: Any, scores: Any) -> Judgement:
         if not judgement.ok:
             return replace(judgement, detail=f"at rank {rank}, {judgement.detail}", **whole)
     due = np.array([reference.score(path) for path in paths.astype(int).tolist()])
-    judgement = compared(scores, due, reference.bounds.logarithm(due), instance.conventions.nats)
+    judgement = compared(scores, due, reference.bounds.reported(due), instance.conventions.nats)
     if not judgement.ok:
         return replace(judgement, detail=f"scores: {judgement.detail}")
     return max(judgements, key=lambda each: SEVERITY[each.verdict])

@@ -54,7 +54,8 @@ def message_in(line: bytes, id: int) -> dict[str, Any] | None:
             message = json.loads(line[start:])
         except (ValueError, RecursionError):
             continue
-        if message.get("id") == id:
+        is_an_echo = "operation" in message and not {"result", "error"} & message.keys()
+        if message.get("id") == id and not is_an_echo:
             return message  # type: ignore[no-any-return]
     return None
 

@@ -40,7 +40,9 @@ def numbers(value: Any) -> Array:
         return np.array(value, np.float64)
     except (TypeError, ValueError, OverflowError):
         message = f"{quoted(value, 80)} is neither a number nor a rectangular array of numbers"
-        raise ShapeError(message) from None
+        is_pair = isinstance(value, list) and len(value) == 2
+        hint = "; of a score and a path, return only the one asked for" if is_pair else ""
+        raise ShapeError(message + hint) from None
 
 
 def require_shape(array: Array, *shape: int) -> None:

@@ -125,9 +125,10 @@ class Program(Target):
         location = str(LIBRARIES.get(target, target))
         if location.endswith(".py") and not Path(location).is_file():
             raise InputError("there is no such file", file=target)
+        if not location.endswith(".py") and Path(target).is_file():
+            cure = 'give the command that runs it, as in --command "node hmm_check.mjs"'
+            raise InputError(f"this is not a Python file; {cure}", file=target)
         if not location.endswith(".py") and not all(map(str.isidentifier, target.split("."))):
-            if Path(target).exists():
-                raise InputError("this is not a Python file; run it with --command", file=target)
             raise InputError(unknown("library", target, LIBRARIES))
         program = cls([python or sys.executable, worker.__file__, location], timeout)
         program.is_python, program.label = True, target

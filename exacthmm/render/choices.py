@@ -9,13 +9,16 @@ from operator import itemgetter
 from random import Random
 from typing import Any, NamedTuple
 
+from exacthmm.core.printed import is_number, parse_number
 from exacthmm.core.problem import Query
+from exacthmm.core.rationals import exact_text
 from exacthmm.core.reals import compare, is_zero
+from exacthmm.core.rounding import Rounding
 from exacthmm.errors import InputError
+from exacthmm.files.writing import decimal_text
 from exacthmm.mistakes import CATALOGUE, NAN, Answer, Mistake, Question
 from exacthmm.mistakes.notation import MISTAKES as SLIPS
 from exacthmm.render.formulas import Notation
-from exacthmm.render.ledgers import path_text
 from exacthmm.render.working import is_symbolic
 
 
@@ -34,15 +37,37 @@ def choices(question: Question, notation: Notation, count: int, random: Random) 
     if is_symbolic(problem):
         raise InputError("multiple choice needs numbers; substitute them for the symbols")
     right = quantity.value(problem, question.query, **question.form)
-    text = path_text(right) if quantity.kind == "path" else notation.result(right).text
+    text = _path_text(question, right) if quantity.kind == "path" else notation.result(right).text
     ranked: dict[str, tuple[int, Choice]] = {}
     # Where several mistakes give one answer, the catalogue's earliest is named.
     for rank, choice in sorted(_wrong_answers(question, notation), key=itemgetter(0)):
+        if quantity.kind == "number":
+            choice = choice._replace(text=_written_like(text, choice.text))
         if choice.text != text and not _is_near_miss(choice.text, text, question, notation):
             ranked.setdefault(choice.text, (rank, choice))
     wrong = sorted(random.sample(list(ranked.values()), len(ranked)), key=itemgetter(0))
+    firsts = list({choice.mistake: choice for _, choice in reversed(wrong)}.values())
+    wrong.sort(key=lambda each: each[1] not in firsts)  # a mistake's second form comes last
     offered = [Choice(text), *(choice for _, choice in wrong[: count - 1])]
     return random.sample(offered, len(offered))
+
+
+def _written_like(right: str, wrong: str) -> str:
+    """A fraction among decimals, or a decimal among fractions, would give itself away."""
+    if ("/" in right) == ("/" in wrong) or not all(map(is_number, (right, wrong))):
+        return wrong
+    model, value = parse_number(right), parse_number(wrong).value
+    if value is None:
+        return wrong
+    if "/" in right:
+        return exact_text(value)
+    return decimal_text(Rounding(digits=max(model.digits, 3))(value).normalize())
+
+
+def _path_text(question: Question, path: Any) -> str:
+    """With one separator for all the options, whichever states they pass through."""
+    spaced = any(" " in str(name) for labels in set(question.run.labels) for name in labels.names)
+    return (", " if spaced else " ").join(map(str, path))
 
 
 def _is_near_miss(wrong: str, right: str, question: Question, notation: Notation) -> bool:
@@ -64,7 +89,7 @@ def _wrong_answers(question: Question, notation: Notation) -> Iterator[tuple[int
                 continue
             if question.quantity.kind == "path":
                 if _is_wrong_path(question, value):
-                    yield 0, Choice(path_text(value), mistake)
+                    yield 0, Choice(_path_text(question, value), mistake)
                 continue
             is_absurd = answer.scale != question.scale or is_zero(value)
             is_absurd |= question.quantity.is_posterior and _passes_one(value, answer)

@@ -29,6 +29,7 @@ _MAXIMA = (
     "best_path_posterior", "posterior_path",
 )  # fmt: skip
 _FEW_PATHS = 32
+_EXACT_STEPS = 20_000  # longer sequences have exact values of many pages
 _TABLE_STEPS = 200  # tables longer than this are shown only on request
 
 
@@ -90,6 +91,8 @@ class Solution:
 
     def form(self, quantity: Quantity, query: Query) -> Form:
         style, scale = self.style, self.scale_of(quantity, query)
+        if self.example.parameters and scale == "linear":
+            return Form()  # a formula has no digits to round
         if style.rounds:
             return Form(digits=style.digits, places=style.places, scale=scale)
         if scale != "linear" or self.example.scale != "linear":
@@ -136,17 +139,16 @@ class Solution:
     def _add_every_path(self) -> None:
         run = self.example.problem.after(self.query.iteration).run(self.query.sequence)
         form = self.form(QUANTITIES["path_probability"], Query())
-        weights = run.enumerate().paths()
-        if form:
-            rounding = Rounding(form.get("digits"), form.get("places"), form["scale"])
-            weights = {path: rounding(Fraction(0) + weight) for path, weight in weights.items()}
+        weights = {path: run.path_probability(path, **form) for path in run.enumerate().paths()}
         rows = [[path_text(p), numeral(w, not self.style.decimals)] for p, w in weights.items()]
         scale = "" if form.get("scale", "linear") == "linear" else f" ({form['scale']})"
         self.tables.append(Table(["path", "P(z, y)"], rows, f"{EVERY_PATH}{scale}: every path"))
         self.data[EVERY_PATH] = plain([[path, weight] for path, weight in weights.items()])
 
     def _add_intervals(self) -> None:
-        from exacthmm.core.intervals import best_path_intervals  # sympy is slow to import
+        import sympy  # slow to import
+
+        from exacthmm.core.intervals import best_path_intervals
 
         intervals = best_path_intervals(self.example.problem.run(self.query.sequence))
         rows = [
@@ -154,7 +156,12 @@ class Solution:
             for each in intervals
         ]
         caption = f"{INTERVALS}: the best paths for each value of the parameter"
-        self.tables.append(Table(["where", "tied", "best paths"], rows, caption))
+        header = ["where", "tied", "best paths"]
+        if digits := self.style.digits or self.style.places:  # a breakpoint may be a bare root
+            header += ["from", "to"]
+            for row, each in zip(rows, intervals, strict=True):
+                row += [str(sympy.N(end, digits)) for end in (each.low, each.high)]
+        self.tables.append(Table(header, rows, caption))
         self.data[INTERVALS] = plain(
             [{"condition": i.condition, "count": i.count, "paths": i.paths} for i in intervals]
         )
@@ -193,6 +200,9 @@ def _usual(solution: Solution) -> Iterator[str]:
         return
     run = example.problem.run(query.sequence)
     is_long = len(run) > _TABLE_STEPS and query.t is None
+    if len(run) > _EXACT_STEPS and not solution.style.rounds:
+        solution.style = replace(solution.style, digits=17)
+        solution.notes.append("values are rounded to 17 digits; --show gives them exactly")
     if is_long:
         solution.notes.append(f"tables of {len(run):,} steps are left out; ask with --show or --t")
     for name in (*_SUMS, *(_MAXIMA if run.arithmetic.ordered else ())):

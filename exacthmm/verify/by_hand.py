@@ -49,7 +49,7 @@ class Sheet:
 
     def results(self, quantity: Quantity, query: Query) -> Iterator[tuple[Recipe, Value]]:
         """One cell, unrounded, by each usual way of working it."""
-        for recipe in recipes_for(quantity.name, query):
+        for recipe in recipes_for(self.problem, quantity.name, query):
             self.used = set()
             try:
                 yield recipe, quantity.pick(self._by(recipe, query), self.problem, query)
@@ -82,7 +82,7 @@ class Sheet:
         self._unprinted += 1
         limits.require(self._unprinted, self.budget, "the number of values to work by hand")
         quantity = QUANTITIES[name]
-        if recipes := recipes_for(name, query):
+        if recipes := recipes_for(self.problem, name, query):
             value = quantity.pick(self._by(recipes[0], query), self.problem, query)
         else:
             value = quantity.value(self.problem, query, lazy=True)

@@ -47,8 +47,8 @@ def agreement(true: Real, reading: Reading, factor: Fraction = Fraction(1)) -> s
 
     try:
         direction = side(printed)
-    except TooLargeError:  # it agrees to hundreds of digits, which is more than rounding asks
-        return "rounded" if unit else None
+    except TooLargeError:  # it agrees to hundreds of digits, and equality cannot be settled
+        return "rounded"
     if direction == 0:
         return "exact"
     if not unit:

@@ -128,7 +128,11 @@ class _Judge:
     @cached_property
     def _log_likelihood(self) -> Fraction:
         runs = self.example.problem.runs
-        value = joint_likelihood(runs, places=0, scale="ln") if runs else 0
+        value = (
+            joint_likelihood(runs, places=0, scale="ln")
+            if runs and runs[0].arithmetic.ordered
+            else 0
+        )
         return Fraction(0) if value == float("-inf") else Fraction(value)
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from exacthmm import limits
 from exacthmm.core.arithmetic import Value
 from exacthmm.core.learning import PARTS, Parameters
-from exacthmm.core.problem import Query
+from exacthmm.core.problem import Problem, Query
 from exacthmm.core.recurrence import Column, weigh
 from exacthmm.core.semirings import MAX_PRODUCT, SUM_PRODUCT
 from exacthmm.quantities import QUANTITIES
@@ -150,12 +150,22 @@ _LATER_ITERATIONS = {f"reestimated_{part}": [_next_iteration(part)] for part in 
 FROM_THE_END = (_backward,)
 
 
-def recipes_for(name: str, query: Query) -> list[Recipe]:
+def recipes_for(problem: Problem, name: str, query: Query) -> list[Recipe]:
     """The usual ways to work a quantity, the textbook's first."""
     if name in _LATER_ITERATIONS and query.iteration not in (None, 1):
         return _LATER_ITERATIONS[name] if query.iteration else []
+    if name in _LATER_ITERATIONS and not _learns_plainly(problem):
+        return []
     if query.iteration and name not in _LATER_ITERATIONS:
         return []
     if name == "likelihood" and query.t is not None:
         return _PREFIX
     return (_NORMALIZED if query.normalized else _RECIPES).get(name, [])
+
+
+def _learns_plainly(problem: Problem) -> bool:
+    """Whether the textbook's formulas for one Baum-Welch step are the ones that apply."""
+    model, training = problem.hmm(), problem.training
+    plain_model = not (model.has_prior or model.final or model.is_markov_chain)
+    plain_training = training.updated == set(PARTS) and not any(training.pseudocounts.values())
+    return plain_model and plain_training and len(problem.runs) == 1

@@ -1,6 +1,7 @@
 """Looks up single values, computing each table or step only once."""
 
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Any
 
 from exacthmm.core.problem import Problem, Query
@@ -64,4 +65,6 @@ class Truth(Tables):
     def cell(self, quantity: Quantity, query: Query) -> Any:
         if quantity.name == "likelihood" and query.t is not None:
             quantity = QUANTITIES["prefix_likelihood"]
-        return super().cell(quantity, query)
+        value = super().cell(quantity, query)
+        is_constant = getattr(value, "is_Rational", False)  # a symbolic model has such cells too
+        return Fraction(value.p, value.q) if is_constant else value

@@ -128,3 +128,23 @@ def test_list(what, name, capsys):
     assert name in [
         next(iter(row.values())) for row in run(capsys, "list", what, "--format", "json").json
     ]
+
+
+def test_the_suffix_of_out_chooses_the_format(tmp_path, capsys):
+    assert (
+        run(capsys, "solve", LEDGERS, "--show", "likelihood", "--out", tmp_path / "a.csv").status
+        == 0
+    )
+    assert (tmp_path / "a.csv").read_text().startswith("likelihood,decimal")
+    assert run(capsys, "solve", LEDGERS, "--out", tmp_path / "a.pdf").status == 2
+
+
+def test_an_exact_value_too_large_to_finish_is_refused(tmp_path, capsys):
+    text = (
+        f"stochastic: false\ninitial: [1]\ntransition: [[1e-99999]]\nobservations: '{'0' * 10_000}'"
+    )
+    (file := tmp_path / "tiny.yaml").write_text(text)
+    assert "--digits" in run(capsys, "solve", file, "--show", "likelihood").err
+    assert solved(capsys, file, "--show", "likelihood", "--digits", 1) == {
+        "likelihood": "1e-999890001"
+    }

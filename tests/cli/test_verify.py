@@ -134,3 +134,18 @@ def test_out_never_overwrites_unasked(write, tmp_path, capsys):
     assert report.read_text() == page
     assert run(capsys, "solve", file, "--out", report, "--force").status == 0
     assert "559/6250" in report.read_text()
+
+
+@pytest.mark.parametrize(
+    ("extra", "claim", "verdict"),
+    [
+        ("pseudocount: 1", "{reestimated_initial: 0.7299, state: A}", "wrong"),
+        ("update: emission", "{reestimated_initial: 0.73, state: A}", "wrong"),
+        ("parameters: p", "{backward: 0.52, t: 2, state: A}", "exact"),
+        ("parameters: p", "{backward: 0.9, t: 3, state: A}", "wrong"),
+    ],
+)
+def test_options_of_the_file_reach_the_verdict(extra, claim, verdict, write, capsys):
+    model = MODEL.replace("[0.5, 0.5]", "[p, 1 - p]") if "parameters" in extra else MODEL
+    file = write(with_claims(claim, model=f"{extra}\n{model}"))
+    assert run(capsys, "verify", file, "--format", "json").json["results"][0]["verdict"] == verdict
