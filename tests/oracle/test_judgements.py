@@ -248,3 +248,24 @@ def test_preparing_copes_with_an_impossible_sequence(name):
 def test_infinities_raise_no_warning():
     with warnings.catch_warnings(action="error"):
         assert judged("log_likelihood", IMPOSSIBLE, -INF).ok
+
+
+def test_a_batch_is_handed_over_whole():
+    arguments = Instance(SEEN, Conventions()).arguments(OPERATIONS["reestimate"])
+    assert arguments["sequences"] == [[0, 0, 1, 1], [0, 1]]
+
+
+def test_time_may_be_the_last_axis():
+    case = replace(SEEN, sequences=[[0, 0, 1]])
+    assert judged("smoothed", case, [[1, 1, 0], [0, 0, 1]], time_axis="last").verdict == "right"
+    pairs = [[[1, 0], [0, 1]], [[0, 0], [0, 0]]]  # [from][to][step]
+    assert judged("pairwise", case, pairs, time_axis="last").verdict == "right"
+
+
+@pytest.mark.parametrize(("result", "hinted"), [([-1, [0, 0]], True), ([-1, [0, 0], 1], False)])
+def test_a_score_with_its_path_gets_a_hint(result, hinted):
+    assert ("only the one asked for" in judged("best_path", CROSSING, result).detail) == hinted
+
+
+def test_an_impossible_sequence_has_no_best_score():
+    assert Instance(IMPOSSIBLE, Conventions()).references[0].best_score == -INF

@@ -34,12 +34,17 @@ def verdict(*arguments, **conventions):
     return judged(*arguments, **conventions).verdict
 
 
-@pytest.mark.parametrize(("dtype", "roundoff"), [("float64", 2**-53), ("float32", 2**-24)])
-def test_the_bound_on_a_logarithm_is_the_documented_one(dtype, roundoff):
+@pytest.mark.parametrize(
+    ("dtype", "roundoff", "largest"),
+    [("float64", 2**-53, 2**1024), ("float32", 2**-24, 2**128)],
+    ids=["float64", "float32"],
+)
+def test_the_bound_on_a_logarithm_is_the_documented_one(dtype, roundoff, largest):
     right = math.log(559 / 6250)
     bound = roundoff * (3 + 2) * (2 + 4) * (-right + 3 * math.log(2) + 1)
+    reported = bound + 2 * roundoff * math.log(largest)
     for share, expected in ((0.9, "right"), (-0.9, "right"), (1.1, "wrong"), (-1.1, "wrong")):
-        assert verdict("log_likelihood", LEDGER, right + share * bound, dtype=dtype) == expected
+        assert verdict("log_likelihood", LEDGER, right + share * reported, dtype=dtype) == expected
     for share, expected in ((1.8, "right"), (2.2, "wrong")):
         table = np.add(SMOOTHED, [[0, 0], [0, share * bound], [0, 0]]).tolist()
         assert verdict("smoothed", LEDGER, table, dtype=dtype) == expected

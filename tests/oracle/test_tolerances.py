@@ -144,6 +144,9 @@ def test_the_worst_cell_is_the_one_furthest_past_its_own_tolerance():
     with np.errstate(all="ignore"):
         wrong = compared(np.array([4.0, 0.25, -INF]), expected, tolerance)
         right = compared(np.array([4.0, 0.125, -INF]), expected, tolerance)
+        close = compared(np.array([4.0, 0.0, -INF]), expected, tolerance)
+        assert compared(expected[2:], expected[2:], INF).tolerance == 0
+    assert (close.error, close.tolerance) == (4, 8)
     assert (wrong.verdict, wrong.error, wrong.tolerance) == ("wrong", 0.25, 0.125)
     assert (right.verdict, right.error, right.tolerance) == ("right", 0.125, 0.125)
 
@@ -179,3 +182,11 @@ def test_the_gap_between_two_paths_is_the_same_either_way():
     assert (
         reference.gap([0, 0], [0, 1]) == reference.gap([0, 1], [0, 0]) == pytest.approx(math.log(3))
     )
+
+
+def test_a_visited_row_whose_bound_is_over_1_may_hold_any_number():
+    # The start vector's bound is about 0.8, and that of the first state's rows about 1.4.
+    case = written("long/stay", ".7 .3", "1 0; 0 1", ".5 .5; .5 .5", "0" * 500)
+    for anything, expected in ((9, "right"), (math.nan, "nan")):
+        model = [[0.7, 0.3], [[anything, 0], [0, 1]], [[1, 0], [1, 0]]]
+        assert verdict("reestimate", case, model, dtype="float32") == expected

@@ -286,3 +286,7 @@ def test_a_chain_of_near_misses_is_traced_to_its_start(name, rows):
 )
 def test_the_plain_baum_welch_formulas_are_no_excuse_where_they_do_not_apply(model, claim):
     assert set(verdicts_of(claim, model=model)) == {"wrong"}
+
+
+def test_past_14_digits_what_is_no_noise_may_still_be_carried():
+    assert last(ROUNDED, FROM_ROUNDED.replace("0.35815", "0.358150000000000")) == "carried"

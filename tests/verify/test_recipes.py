@@ -12,6 +12,7 @@ from exacthmm.errors import InputError, TooLargeError
 from exacthmm.files.examples import parse
 from exacthmm.quantities import QUANTITIES
 from exacthmm.verify.by_hand import Sheet
+from exacthmm.verify.recipes import recipes_for
 from tests.examples import MODEL, with_claims
 
 
@@ -169,6 +170,20 @@ def test_one_training_step(iteration):
     assert worked("reestimated_emission", query) == flat(
         [rows_as_shares(np.column_stack([first + third, second]))]
     )
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        MODEL + "pseudocount: {transition: 1, emission: 0}\n",
+        MODEL.replace("observations: x y x", "sequences: [x y, y]"),
+        "states: [A, B]\ninitial: [1, 0]\ntransition: [[0, 1], [1, 0]]\nobservations: A B\n",
+    ],
+    ids=["pseudocount", "sequences", "markov-chain"],
+)
+def test_only_plain_training_has_recipes(model):
+    problem = sheet_of(model).problem
+    assert recipes_for(problem, "reestimated_transition", Query()) == []
 
 
 @pytest.mark.parametrize("iteration", [2, 21])
