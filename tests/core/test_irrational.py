@@ -93,4 +93,4 @@ def test_powers_do_not_mix_with_symbols():
 
 
 def test_negative_powers():
-    assert ROOT**-2 == Fraction(1, 2) and E**-1 * E == 1
+    assert [ROOT**-2, E**-1 * E] == [Fraction(1, 2), 1]

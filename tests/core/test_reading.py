@@ -298,3 +298,8 @@ def test_changing_transitions_are_read_as_the_models_own_are():
 def test_the_end_of_an_edge_needs_its_start():
     with pytest.raises(InputError, match="give `state` too"):
         RUN.pairwise(1, to="A")
+
+
+def test_a_float_is_not_taken_for_the_integer_that_equals_it():
+    trellis = Trellis(["a b"], [2**70, float(2**70)])
+    assert trellis.forward() == [[2**70, Fraction("1.1805916207174113e21")]]
