@@ -65,6 +65,7 @@ def test_digits_of_a_path(name):
 def test_digits_of_one_cell_and_of_top_paths():
     assert UNEVEN.pairwise(2, "c", "g", digits=4) == to_digits(4, BRUTE.pairwise()[1][0][1])
     assert UNEVEN.edge_weight(4, "g", digits=4) == to_digits(4, BRUTE.edge_weight()[2][1])
+    assert UNEVEN.edge_table(sums.pairwise, 2, digits=4) == to_digits(4, BRUTE.pairwise()[1])
     assert UNEVEN.likelihood(2, digits=4) == to_digits(4, BRUTE.likelihood(2))
     assert UNEVEN.top_paths(2, digits=4) == [(z, to_digits(4, p)) for z, p in BRUTE.top_paths(2)]
 

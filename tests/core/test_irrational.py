@@ -93,4 +93,5 @@ def test_powers_do_not_mix_with_symbols():
 
 
 def test_negative_powers():
-    assert [ROOT**-2, E**-1 * E] == [Fraction(1, 2), 1]
+    half, one = ROOT**-2, E**-1 * E
+    assert (half, one) == (Fraction(1, 2), 1)
