@@ -174,7 +174,8 @@ def _model(instance: Instance, parts: list[Any]) -> Judgement:
             judgement = replace(judgement, detail=detail, expected=shown(expected), got=shown(got))
         judgements.append(judgement)
     judged = any((tolerance < 1).any() for _, tolerance in model_with_tolerances(instance))
-    return _worst(judgements) if judged else Judgement("unjudged")
+    worst = _worst(judgements)
+    return worst if judged or not worst.ok else Judgement("unjudged")
 
 
 def model_with_tolerances(instance: Instance) -> list[tuple[Array, Array]]:

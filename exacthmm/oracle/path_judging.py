@@ -116,6 +116,9 @@ def _beside(instance: Instance, best: Any, path: Any, judgement: Judgement) -> J
 def _shown(instance: Instance, *paths: Any) -> Any:
     first = instance.conventions.first_state
     return [
-        [int(state) + first if float(state).is_integer() else float(state) for state in path]
+        [
+            int(state) + first if float(state).is_integer() else float(state) + first
+            for state in path
+        ]
         for path in paths
     ]

@@ -10,7 +10,7 @@ from typing import Any
 from exacthmm.core.computation import Form
 from exacthmm.core.printed import Printed
 from exacthmm.core.problem import Problem, Query
-from exacthmm.errors import ExactHMMError, ZeroEvidenceError
+from exacthmm.errors import ExactHMMError
 from exacthmm.mistakes import CATALOGUE, NAN, Mistake, Question
 from exacthmm.mistakes.model import Answer, Variant, attempt
 from exacthmm.quantities import Quantity
@@ -50,7 +50,7 @@ class _Attempt:
         if not self.applies:
             return None
         value = self.tables.cell(result.statement.quantity, result.statement.query)
-        if value is None or value is NAN or isinstance(value, ZeroEvidenceError):
+        if value is None or value is NAN:
             return None
         return Fraction(value) if isinstance(value, int) else value
 
@@ -71,8 +71,6 @@ class _Attempt:
     def approximately(self, result: Result) -> Any:
         if (value := self.value(result)) is None or self.answer is None:
             return None
-        if not isinstance(result.statement.value, Printed):
-            return value
         number = approximate(value, self.answer.scale)
         return None if number is None else number * self.answer.factor
 
@@ -109,7 +107,7 @@ def name_causes(results: Sequence[Result]) -> None:
                 established |= set() if fit.contradicted else {fit.attempt.mistake.id}
     # A mistake that one table proves needs no fresh proof in the others.
     for group_fits, _ in fits:
-        for fit in group_fits:
+        for fit in reversed(group_fits):  # so that the best fit has the last word
             if fit.attempt.mistake.id in established and not fit.contradicted:
                 _blame(fit.explained, fit.attempt.mistake.id)
     for result in results:
@@ -164,9 +162,8 @@ def _is_convincing(fit: _Fit, explained: Sequence[Result], attempts: Sequence[_A
     for result in sorted(explained, key=_chance_of_one, reverse=True):
         query = result.statement.query
         is_share = result.statement.quantity.is_posterior or query.normalized
-        by_step[
-            (query.t, query.state if query.to or query.symbol else None) if is_share else result
-        ] = result
+        row = query.state if (query.to, query.symbol) != (None, None) else None
+        by_step[(query.t, row) if is_share else result] = result
     best, *others = sorted(by_step.values(), key=_chance_of_one)
     chance = _rivals(best, attempts) * _chance_of_one(best)
     chance *= prod(min(Fraction(1), 2 * _chance_of_one(result)) for result in others[:20])

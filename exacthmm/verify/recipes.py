@@ -56,7 +56,7 @@ def _transitions(over_visits: bool) -> Recipe:
 def _emissions(sheet: "Sheet", query: Query) -> Any:
     model, observed = (
         sheet.problem.hmm(),
-        list(enumerate(sheet.problem.sequences()[(sheet.sequence or 1) - 1].observations, start=1)),
+        list(enumerate(sheet.problem.sequences()[0].observations, start=1)),
     )
     return [
         shares(

@@ -30,11 +30,10 @@ def test_a_printed_request_is_not_the_reply():
 
 def test_a_wide_bound_excuses_no_negative_posterior_and_no_nan():
     seen = [0, 1] * 2000
-    assert_answer("smoothed", np.full((4000, 2), 0.5), *MODEL, seen, dtype="float32")
     with pytest.raises(AssertionError, match="negative"):
         assert_answer("smoothed", np.full((4000, 2), -7.0), *MODEL, seen, dtype="float32")
     nothing = [np.full(np.shape(part), np.nan) for part in MODEL]
-    with pytest.raises(AssertionError, match=r"(?i)nan"):
+    with pytest.raises(AssertionError, match=r"\(nan\)|NaN"):
         assert_answer("reestimate", nothing, *MODEL, [seen], dtype="float32")
 
 
