@@ -60,7 +60,7 @@ class Enumeration:
     ) -> "Enumeration":
         """For an HMM, with symbols and known states by position and steps from 0."""
         states = range(len(model.states))
-        start = model.initial
+        start = model.start
         if model.prior is not None:
             start = [sum(model.prior[i] * model.transition[i][j] for i in states) for j in states]
         weights = [

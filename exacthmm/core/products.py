@@ -127,7 +127,7 @@ def _block_length(arithmetic: Arithmetic, steps: Pooled[tuple[Matrix, Vector]], 
         return 0
     if arithmetic is INTEGERS:
         # Integers grow, so long blocks pay: they turn many lopsided products into few even ones.
-        length = len(steps) // (3 * width)
+        length = len(steps) // (2 * width)
         if length >= 4 and _most_edges(steps) * isqrt(length) >= width * width:
             return length
     costs = _costs(steps, width)

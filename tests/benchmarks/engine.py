@@ -2,10 +2,11 @@
 
 import math
 import random
-import resource
+import re
 import subprocess
 import sys
 from fractions import Fraction
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -209,4 +210,5 @@ if __name__ == "__main__":  # one job of `growth`, in a process of its own to me
     for steps in (100_000, 1_000_000):
         sized = case(int(sys.argv[2]), steps)
         print(timed(lambda sized=sized: JOBS[sys.argv[1]][0](sized.run()), budget=1.5).seconds)
-    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+    # getrusage would report the parent's peak, which a child inherits.
+    print(int(re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1]) / 1024)
