@@ -68,5 +68,7 @@ def test_the_blocked_route_keeps_the_steps_in_order():
         Pooled({0: Vector([1, x]), 1: Vector([1, y])}, observations),
         Vector([1, 1]),
     )
-    assert products.last_column(InBlocks(), chain) == recurrence.last_column(SUM_PRODUCT, chain)
+    # Named first, since on a failure pytest would spend an hour on a diff of the polynomials.
+    agree = products.last_column(InBlocks(), chain) == recurrence.last_column(SUM_PRODUCT, chain)
+    assert agree
     assert any(merged), "this chain no longer takes the blocked route"
