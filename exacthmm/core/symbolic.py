@@ -19,7 +19,6 @@ Polynomial = Any  # FLINT's, in several variables over the rationals
 Ratio = tuple[Polynomial, Polynomial]
 
 
-
 class Ring:
     """Translates between sympy's expressions and FLINT's polynomials, which are far quicker."""
 
@@ -168,5 +167,7 @@ def _times_within_limit(cell: Polynomial, weight: Polynomial) -> Polynomial:
     if cell != 0:
         words = len(cell) * len(weight) * (1 + cell.leading_coefficient().height_bits() // 64)
         what = "the size in words of a symbolic value"
-        limits.require(words, limits.SYMBOLIC_WORDS, what, "use fewer steps, or numbers for some parameters")
+        limits.require(
+            words, limits.SYMBOLIC_WORDS, what, "use fewer steps, or numbers for some parameters"
+        )
     return cell * weight

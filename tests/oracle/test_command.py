@@ -102,7 +102,9 @@ def test_the_pasted_test_fails_until_the_fault_is_mended(tmp_path):
     ],
 )
 def test_a_saved_failure_is_an_example_file_that_verifies(tmp_path, name):
-    done = command(FAULTS[name], "--skip", "wide,long,range", "--save-failures", "saved", cwd=tmp_path)
+    done = command(
+        FAULTS[name], "--skip", "wide,long,range", "--save-failures", "saved", cwd=tmp_path
+    )
     assert done.returncode == 1
     assert os.listdir(tmp_path) == ["saved"]
     with pytest.raises(SystemExit) as stop:
