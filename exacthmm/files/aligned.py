@@ -26,7 +26,8 @@ def aligned_rows(lines: Sequence[tuple[int, str]], known: set[str]) -> list[tupl
     rows, width = _words(lines, known)
     first = next((i for i, words in enumerate(rows) if len(words) == width), 0)
     if rows and _lacks_corner(rows[first], rows[first + 1 :]):
-        rows[first], width = [_Word("", 0, rows[first][0].start), *rows[first]], width + 1
+        labels_end = max(words[0].end for words in rows[first + 1 :] if len(words) <= width)
+        rows[first], width = [_Word("", 0, labels_end), *rows[first]], width + 1
     spans = [
         (min(word.start for word in lane), max(word.end for word in lane))
         for lane in zip(*(words for words in rows if len(words) == width), strict=True)
@@ -58,7 +59,7 @@ def _words(lines: Sequence[tuple[int, str]], known: set[str]) -> tuple[list[Row]
         plain = (
             without_markup(word.text, known).split(" (")[0] for word in words[2:] or words[-1:]
         )
-        return all(is_entry(text) or text in known for text in plain)
+        return all(is_entry(re.sub(r"^t ?= ?", "", text)) or text in known for text in plain)
 
     rows = [found(pattern, line) for _, line in lines]
     width = max(map(len, filter(is_tabular, rows)), default=0) or max(map(len, rows), default=0)

@@ -45,6 +45,8 @@ def read_grid(text: str, first_line: int, names: Iterable[object] = ()) -> Grid:
         (number, line.rstrip(" \r")) for number, line in enumerate(text.split("\n"), first_line)
     ]
     lines = [(number, line) for number, line in lines if not _is_decoration(line, known)]
+    while len(lines) > 1 and _is_title(lines[0][1], known):
+        del lines[0]
     rows = [
         [Cell(without_markup(text, known), number) for text in row]
         for number, row in _split(lines, known)
@@ -85,6 +87,19 @@ def _without_array_syntax(text: str) -> str:
     """Blank out what NumPy, PyTorch and R print around the numbers, keeping the alignment."""
     pattern = _ARRAY_SYNTAX if re.match(r"\s*+(\w+\()?\[\s*+\[", text) else _R_INDEX
     return pattern.sub(lambda syntax: " " * len(syntax[0]), text)
+
+
+def _is_title(line: str, known: set[str]) -> bool:
+    """Words such as `Exercise 2, part b`, which may hold a comma or be as many as the columns."""
+    if not re.fullmatch(r"\s*+[A-Z][a-z]++(?:,? \w++)++[.:]?", line):
+        return False
+    first, *rest = re.findall(r"\w+", line.lower())
+    names = {name.lower() for name in known}
+    prose = [word for word in rest if word.isalpha() and len(word) > 2]
+    is_name = (
+        first in names or is_corner(first) or any(w in n.split() for n in names for w in prose)
+    )
+    return bool(prose) and not is_name and not any(word.title() in line for word in prose)
 
 
 def _is_decoration(line: str, known: set[str]) -> bool:

@@ -246,9 +246,10 @@ def _row_names(table: _Headed, rows: Labels) -> list[Any]:
 
 def _plausibility(way: str, table: _Headed) -> tuple[int, int]:
     """The corner cell names what runs down; and a header comes before values that are names."""
-    corner = re.split(r"\s*[\\/]+\s*", table.titles[0])[0] if table.titles else ""
+    corner = re.split(r"\s*[\\/]+\s*", table.titles[-1])[0] if table.titles else ""
     says = "down" if names_time(corner) else "across" if corner.lower().startswith("state") else ""
-    return -table.depth, says == way
+    holds_names = not any(is_value(cell.text) for row in table.body for cell in row)
+    return -table.depth if holds_names else 0, says == way
 
 
 def _by_shape(

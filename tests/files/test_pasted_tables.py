@@ -123,8 +123,16 @@ def test_blank_cells(table):
     assert cells_of(pasted("forward", table)) == expected((2, "A"), (3, "B"))
 
 
-def test_a_half_filled_table_under_a_header_without_a_corner():
-    table = "     1     2      3\nA    0.3   0.108\nB    0.1   0.104"
+@pytest.mark.parametrize(
+    "table",
+    [
+        "     1     2      3\nA    0.3   0.108\nB    0.1   0.104",
+        "     1      2  3\nA  0.3  0.108\nB  0.1  0.104",
+        "state  t=1  t=2    t=3\nA      0.3  0.108\nB      0.1  0.104",
+        "Values, worked by hand\n   1    2      3\nA  0.3  0.108\nB  0.1  0.104",
+    ],
+)
+def test_a_half_filled_aligned_table(table):
     assert cells_of(pasted("forward", table)) == expected((3, "A"), (3, "B"))
 
 
@@ -205,6 +213,10 @@ def test_what_is_unclear_is_refused(table, model, message):
 def test_corner_or_qualifier_settles_the_direction():
     down = {(1, "1"): 3, (1, "2"): 1, (2, "1"): 8, (2, "2"): 4}
     assert cells_of(pasted("forward", "t 1 2\n1 3 1\n2 8 4"), NUMBERED) == down
+    assert (
+        cells_of(pasted("forward", "Exercise 2, part b\nt,1,2\n1,3.0,1.0\n2,8.0,4.0"), NUMBERED)
+        == down
+    )
     assert cells_of(pasted("forward", "state 1 2\n1 3 8\n2 1 4"), NUMBERED) == down
     assert cells_of(pasted("forward", "  1 2\n1 3 8\n2 1 4", time="across"), NUMBERED) == down
 
