@@ -21,6 +21,15 @@ transition: [[0.8, 0.2], [0.3, 0.7]]
 emission: [[0.6, 0.4], [0.2, 0.8]]
 observations: x y x
 """
+# The forward columns are truly 0.316667 0.3, then 0.355458 0.109125; the likelihood is 0.464583.
+THIRDS = """\
+states: [A, B]
+symbols: [x, y]
+initial: [1/3, 2/3]
+transition: [[0.85, 0.15], [0.35, 0.65]]
+emission: [[0.95, 0.05], [0.45, 0.55]]
+observations: x x
+"""
 
 
 def with_claims(*claims, model=MODEL):

@@ -45,6 +45,10 @@ class Problem:
     def of(cls, *runs: Trellis) -> "Problem":
         return cls(runs, runs[0].model if isinstance(runs[0], Run) else None)
 
+    @property
+    def is_symbolic(self) -> bool:
+        return not (self.runs[0] if self.runs else self.hmm()).arithmetic.ordered
+
     def run(self, sequence: int | None = None) -> Trellis:
         """The only trellis, or that of the given sequence."""
         count = len(self.runs)

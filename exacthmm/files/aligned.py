@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from exacthmm.core.printed import is_number
 from exacthmm.errors import InputError
-from exacthmm.files.cells import is_corner, is_entry, is_value, without_markup
+from exacthmm.files.cells import holds_values, is_corner, is_entry, is_value, without_markup
 
 # Some cells hold spaces: `7.056 × 10^-2`, `46 %`, `t = 1`, `0.096 (B)`.
 _WORD = r"\S+(?: ?[×·*x] ?10\S+| \\(?:times|cdot) 10\S+| %| = \S+|(?<=\d) \(\S+\))*"
@@ -37,7 +37,7 @@ def aligned_rows(lines: Sequence[tuple[int, str]], known: set[str]) -> list[tupl
         texts, indented = [word.text for word in words], words[0].start >= spans[0][1]
         if len(words) == width:
             table.append((number, texts))
-        elif index < first and (not table or indented) and not _holds_values(texts, known):
+        elif index < first and (not table or indented) and not holds_values(texts, known):
             if (index == first - 1 or indented) and len(words) < width:  # a header, not a title
                 table.append((number, [""] * (width - len(words)) + texts))
         elif len(words) == 1 and is_corner(texts[0]) and texts[0] not in known and table:
@@ -76,11 +76,6 @@ def _lacks_corner(header: Row, body: Sequence[Row]) -> bool:
     if not labels or is_corner(header[0].text) or any(is_value(w.text) for w in header + labels):
         return False
     return header[0].start >= max(label.end for label in labels)
-
-
-def _holds_values(texts: list[str], known: set[str]) -> bool:
-    labelled = texts[0].rstrip(":") in known or is_number(texts[0]) or len(texts) > 2
-    return labelled and all(map(is_entry, texts[1:])) and any(map(is_value, texts))
 
 
 def _by_position(words: Row, spans: list[tuple[int, int]], line: int) -> list[str]:

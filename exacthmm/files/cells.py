@@ -36,6 +36,12 @@ def is_value(text: str) -> bool:
     return is_number(text) and not re.fullmatch(r"[0-9]+(\.0+)?", text)
 
 
+def holds_values(texts: list[str], known: set[str]) -> bool:
+    """Whether these words are a row of a table, and not prose that mentions a number."""
+    labelled = texts[0].rstrip(":") in known or is_number(texts[0]) or len(texts) > 2
+    return labelled and all(map(is_entry, texts[1:])) and any(map(is_value, texts))
+
+
 def names_time(text: str) -> bool:
     return text.lower().strip("$: ") in ("t", "time", "step", "day", "position", "k", "n")
 

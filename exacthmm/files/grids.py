@@ -8,7 +8,7 @@ from exacthmm import limits
 from exacthmm.core.printed import is_number
 from exacthmm.errors import InputError, quoted
 from exacthmm.files.aligned import aligned_rows
-from exacthmm.files.cells import Cell, is_corner, is_entry, is_value, without_markup
+from exacthmm.files.cells import Cell, holds_values, is_corner, is_value, without_markup
 
 Grid = list[list[Cell]]  # rectangular
 Line = tuple[int, str]
@@ -129,10 +129,8 @@ def _split(lines: Sequence[Line], known: set[str]) -> list[tuple[int, list[str]]
 def _run_together(cell: str, known: set[str]) -> list[str] | None:
     """The cells within one that was typed with another separator, such as `B 0.1 0.104`."""
     words = re.split(r"[\s;|&,]+" if "." in cell else r"[\s;|&]+", cell.strip())
-    if len(words) < 2 or is_number(cell) or not all(map(is_entry, words[1:])):
-        return None
-    labelled = words[0].rstrip(":") in known or is_number(words[0]) or len(words) > 2
-    return words if labelled and any(map(is_value, words[1:])) else None
+    several = any(map(is_value, words[1:])) and not is_number(cell)
+    return words if several and holds_values(words, known) else None
 
 
 def _tidied(rows: list[tuple[int, list[str]]], known: set[str]) -> list[tuple[int, list[str]]]:

@@ -27,7 +27,9 @@ def judge(operation: Operation, instance: Instance, reply: Reply) -> Judgement:
         choice = "raises an exception" if reply.failure else "returns None"
         if not all(reference.is_possible for reference in instance.references):
             return Judgement("undefined", choice)
-        if operation.kind == "model" and any(rows.any() for rows in _unvisited_rows(instance)):
+        if operation.kind == "model" and any(
+            rows.any() for rows in _unvisited_rows(instance, model_with_tolerances(instance))
+        ):
             return Judgement("unjudged")
         return Judgement(reply.failure or "shape", reply.message or "expected an answer, got None")
     try:
@@ -157,9 +159,9 @@ _ZEROS = Judgement("undefined", "returns zeros")
 def _model(instance: Instance, parts: list[Any]) -> Judgement:
     if not all(reference.is_possible for reference in instance.references):
         return Judgement("unjudged")
-    judgements = []
+    model, judgements = model_with_tolerances(instance), []
     for name, got, (expected, tolerance), unvisited in zip(
-        MODEL_PARTS, parts, model_with_tolerances(instance), _unvisited_rows(instance), strict=True
+        MODEL_PARTS, parts, model, _unvisited_rows(instance, model), strict=True
     ):
         if name == "initial":
             expected, tolerance, unvisited = expected[0], tolerance[0], unvisited[0]
@@ -173,7 +175,7 @@ def _model(instance: Instance, parts: list[Any]) -> Judgement:
             detail = f"{name}: {judgement.detail}"
             judgement = replace(judgement, detail=detail, expected=shown(expected), got=shown(got))
         judgements.append(judgement)
-    judged = any((tolerance < 1).any() for _, tolerance in model_with_tolerances(instance))
+    judged = any((tolerance < 1).any() for _, tolerance in model)
     worst = _worst(judgements)
     return worst if judged or not worst.ok else Judgement("unjudged")
 
@@ -189,11 +191,9 @@ def model_with_tolerances(instance: Instance) -> list[tuple[Array, Array]]:
     ]
 
 
-def _unvisited_rows(instance: Instance) -> list[Any]:
+def _unvisited_rows(instance: Instance, model: list[tuple[Array, Array]]) -> list[Any]:
     """For each part, a column that says which rows have no expected visits, to within rounding."""
     return [
         (tolerance >= 1) & (np.reshape(visits, (-1, 1)) < 1)
-        for (_, tolerance), (_, visits) in zip(
-            model_with_tolerances(instance), instance.reestimated, strict=True
-        )
+        for (_, tolerance), (_, visits) in zip(model, instance.reestimated, strict=True)
     ]

@@ -19,7 +19,7 @@ from exacthmm.files.writing import decimal_text
 from exacthmm.mistakes import CATALOGUE, NAN, Answer, Mistake, Question
 from exacthmm.mistakes.notation import MISTAKES as SLIPS
 from exacthmm.render.formulas import Notation
-from exacthmm.render.working import is_symbolic
+from exacthmm.render.ledgers import path_text
 
 
 class Choice(NamedTuple):
@@ -34,7 +34,7 @@ def choices(question: Question, notation: Notation, count: int, random: Random) 
     that are possible before those that a student could rule out at a glance.
     """
     problem, quantity = question.problem, question.quantity
-    if is_symbolic(problem):
+    if problem.is_symbolic:
         raise InputError("multiple choice needs numbers; substitute them for the symbols")
     right = quantity.value(problem, question.query, **question.form)
     text = _path_text(question, right) if quantity.kind == "path" else notation.result(right).text
@@ -66,8 +66,7 @@ def _written_like(right: str, wrong: str) -> str:
 
 def _path_text(question: Question, path: Any) -> str:
     """With one separator for all the options, whichever states they pass through."""
-    spaced = any(" " in str(name) for labels in set(question.run.labels) for name in labels.names)
-    return (", " if spaced else " ").join(map(str, path))
+    return path_text(path, [name for labels in set(question.run.labels) for name in labels.names])
 
 
 def _is_near_miss(wrong: str, right: str, question: Question, notation: Notation) -> bool:

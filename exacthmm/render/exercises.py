@@ -13,7 +13,7 @@ from exacthmm.errors import InputError, quoted
 from exacthmm.files.claims import Statement
 from exacthmm.files.example import Example
 from exacthmm.quantities import Quantity, quantity_named
-from exacthmm.render.working import is_symbolic, natural_scale
+from exacthmm.render.working import natural_scale
 
 _OF_ANY_MODEL, _OF_NUMERIC_MODELS = ("forward", "likelihood"), ("viterbi", "best_path")
 _COUNT = re.compile("[0-9]{1,9}")
@@ -77,7 +77,7 @@ def exercises(
     patterns = [_Pattern.of(text) for text in blank if not _COUNT.fullmatch(text)]
     # Single answers are read off the tables, so the tables come first.
     asked = [] if show else sorted(claimed, key=lambda exercise: not exercise.quantity.axes)
-    usual = _OF_ANY_MODEL if is_symbolic(problem) else _OF_ANY_MODEL + _OF_NUMERIC_MODELS
+    usual = _OF_ANY_MODEL if problem.is_symbolic else _OF_ANY_MODEL + _OF_NUMERIC_MODELS
     names = show or example.asks or (() if claimed else usual)
     for quantity in [*map(quantity_named, names), *(pattern.quantity for pattern in patterns)]:
         if all(exercise.quantity is not quantity for exercise in asked):

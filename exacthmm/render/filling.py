@@ -2,17 +2,19 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from exacthmm.core.printed import Printed
+from exacthmm.core.problem import Query
 from exacthmm.core.rounding import Rounding
 from exacthmm.errors import InputError, ZeroEvidenceError
 from exacthmm.files.claims import UNDEFINED, Claim, Statement
 from exacthmm.files.examples import in_file
+from exacthmm.quantities import Quantity
 from exacthmm.render.ledgers import caption, qualifiers, value_text
-from exacthmm.render.solution import Solution, Style
+from exacthmm.render.solution import BY_HAND, Solution, Style
 from exacthmm.render.tables import Table
 from exacthmm.verify import verify_example
+from exacthmm.verify.by_hand import Sheet
 from exacthmm.verify.carried import Carrier
 from exacthmm.verify.truth import Truth
 
@@ -23,10 +25,14 @@ def fill(solution: Solution) -> None:
     claims = [claim for claim in example.claims if claim.blanks]
     if not claims:
         raise InputError("no claim has a cell to fill in; mark those with ?", file=example.file)
+    truth, carrier = Truth(example.problem), None
+    if solution.style.round_each_step:
+        carrier = Carrier(verify_example(example).results)
+        solution.notes.append(BY_HAND)
     filled = solution.data.setdefault("filled", [])
     for claim in claims:
         with in_file(example.file, claim.line):
-            texts = _answers(solution, claim)
+            texts = _answers(solution, claim, truth, carrier)
         solution.tables.append(_completed(claim, texts))
         filled += [
             {"line": blank.cell.line, "quantity": blank.quantity.name, "t": blank.query.t}
@@ -34,26 +40,23 @@ def fill(solution: Solution) -> None:
             | {"value": text}
             for blank, text in texts.items()
         ]
-    if solution.style.round_each_step:
-        solution.notes.append("each value is worked from the rounded values before it")
 
 
-def _answers(solution: Solution, claim: Claim) -> dict[Statement, str]:
-    example, style = solution.example, _style(solution, claim)
-    truth, sheet = Truth(example.problem), None
-    if style.round_each_step:
-        if not style.rounds:
-            raise InputError("`--round-each-step` needs `--places` or `--digits`; say how to round")
-        printed = partial(Carrier(verify_example(example).results).printed, claim.line)
+def _answers(
+    solution: Solution, claim: Claim, truth: Truth, carrier: Carrier | None
+) -> dict[Statement, str]:
+    """With a `carrier`, blanks are worked by hand from the printed values."""
+    style = _style(solution, claim)
+    style.require_rounding()
 
-        def rounding_of(quantity: Any, query: Any) -> Rounding:
-            scale = (
-                claim.scale if quantity is claim.quantity else solution.scale_of(quantity, query)
-            )
-            return Rounding(style.digits, style.places, scale, half_up=True)
+    def rounding(quantity: Quantity, query: Query) -> Rounding:
+        return style.by_hand(
+            claim.scale if quantity is claim.quantity else solution.scale_of(quantity, query)
+        )
 
-        sheet = replace(solution, query=claim.query).sheet(printed)
-        sheet.rounding = rounding_of
+    sheet = carrier and Sheet(
+        truth.problem, claim.query.sequence, rounding, partial(carrier.printed, claim.line)
+    )
 
     def answer(blank: Statement) -> str:
         value = truth.cell(blank.quantity, blank.query)
@@ -65,7 +68,7 @@ def _answers(solution: Solution, claim: Claim) -> dict[Statement, str]:
             )
         if blank.quantity.kind == "number" and style.rounds:
             value = sheet.value(blank.quantity.name, blank.query) if sheet else value
-            value = Rounding(style.digits, style.places, claim.scale, half_up=True)(value)
+            value = style.by_hand(claim.scale)(value)
         return value_text(blank.quantity, value, fractions=not style.decimals)
 
     return {blank: answer(blank) for blank in claim.blanks}

@@ -112,11 +112,12 @@ def numeral(value: Any, fractions: bool = False) -> str:
     return exact_text(value) if fractions else number_text(value)
 
 
-def path_text(path: Any) -> str:
+def path_text(path: Any, among: Iterable[Label] = ()) -> str:
+    """With commas if a name has a space: one of its own, or of those it is shown `among`."""
     if isinstance(path, str):
         return path
     names = [str(name) for name in path]
-    return (", " if any(" " in name for name in set(names)) else " ").join(names)
+    return (", " if any(" " in name for name in {*names, *map(str, among)}) else " ").join(names)
 
 
 def observed(run: Trellis, t: int) -> str:

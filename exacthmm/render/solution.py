@@ -23,6 +23,7 @@ from exacthmm.render.working import natural_scale
 from exacthmm.verify.by_hand import Sheet
 
 EVERY_PATH, INTERVALS = "paths", "best_path_intervals"
+BY_HAND = "each value is worked from the rounded values before it"
 _SUMS = ("forward", "backward", "likelihood", "filtered", "smoothed")
 _MAXIMA = (
     "viterbi", "backpointer", "best_path", "best_path_count", "best_path_probability",
@@ -51,6 +52,13 @@ class Style:
     @property
     def rounds(self) -> bool:
         return self.digits is not None or self.places is not None
+
+    def by_hand(self, scale: Scale) -> Rounding:
+        return Rounding(self.digits, self.places, scale, half_up=True)
+
+    def require_rounding(self) -> None:
+        if self.round_each_step and not self.rounds:
+            raise InputError("`--round-each-step` needs `--places` or `--digits`; say how to round")
 
 
 @dataclass
@@ -101,17 +109,16 @@ class Solution:
         many_steps = self.example.asks and quantity.name.startswith("reestimated")
         return Form(digits=17) if many_steps else Form()
 
-    def sheet(self, printed: Any = lambda name, query: None) -> Sheet:
+    def _sheet(self) -> Sheet:
         def rounding(quantity: Quantity, query: Query) -> Rounding:
-            style = self.style
-            return Rounding(style.digits, style.places, self.scale_of(quantity, query), True)
+            return self.style.by_hand(self.scale_of(quantity, query))
 
-        return Sheet(self.example.problem, self.query.sequence, rounding, printed)
+        return Sheet(self.example.problem, self.query.sequence, rounding)
 
     def _add_quantity(self, quantity: Quantity) -> None:
         problem, query = self.example.problem, query_for(quantity, self.query)
         if self.style.round_each_step and quantity.kind == "number":
-            table = self.sheet().table(quantity, query)
+            table = self._sheet().table(quantity, query)
         else:
             table = quantity.table(problem, query, **self.form(quantity, query))
         if quantity.kind == "paths":
@@ -173,11 +180,10 @@ class Solution:
 
 def solve(example: Example, names: Sequence[str], query: Query, style: Style) -> Solution:
     """The named quantities or, given none, what the file asks or a textbook would show."""
-    if style.round_each_step and not style.rounds:
-        raise InputError("`--round-each-step` needs `--places` or `--digits`; say how to round")
+    style.require_rounding()
     solution = Solution(example, query, style, notes=example.notes)
     if style.round_each_step:
-        solution.notes.append("each value is worked from the rounded values before it")
+        solution.notes.append(BY_HAND)
     for name in names:
         if name not in (*QUANTITIES, EVERY_PATH, INTERVALS):
             raise InputError(unknown("quantity", name, (*QUANTITIES, EVERY_PATH, INTERVALS)))

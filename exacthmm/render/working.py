@@ -45,7 +45,7 @@ def working_in(notation: Notation, problem: Problem, quantity: Quantity, query: 
         )
     if missing := [axis for axis in quantity.axes if getattr(query, axis) is None]:
         raise InputError(f"working is for one cell of `{quantity.name}`; give `{missing[0]}` too")
-    if is_symbolic(problem):
+    if problem.is_symbolic:
         notation = replace(notation, times="*")  # x may well be one of the symbols
     # A long exact value is not worth computing only to round it.
     is_exact = notation.scale == "linear" == given_scale(problem) and not notation.rounds
@@ -70,10 +70,6 @@ def working_in(notation: Notation, problem: Problem, quantity: Quantity, query: 
         exponent = logarithms.formula(formula)
         return _equation(Shown(logarithms.raised(exponent.text), exponent.exact), result)
     return _equation(notation.formula(formula), result)
-
-
-def is_symbolic(problem: Problem) -> bool:
-    return not (problem.runs[0] if problem.runs else problem.hmm()).arithmetic.ordered
 
 
 def given_scale(problem: Problem) -> Scale:

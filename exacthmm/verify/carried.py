@@ -33,11 +33,11 @@ class Carrier:
     """Knows every printed number of one example."""
 
     def __init__(self, results: Sequence[Result]) -> None:
-        self.numbers = [result for result in results if _stands_for(result) is not None]
         self.by_cell: dict[tuple[str, Query], list[Result]] = {}
-        for result in self.numbers:
-            key = _key(result.statement.quantity.name, result.statement.query)
-            self.by_cell.setdefault(key, []).append(result)
+        for result in results:
+            if _stands_for(result) is not None:
+                key = _key(result.statement.quantity.name, result.statement.query)
+                self.by_cell.setdefault(key, []).append(result)
 
     def explain(self, results: Sequence[Result]) -> dict[Result, set[Result]]:
         """For the wrong values of one claim that working by hand gives, the printed inputs used."""
@@ -141,7 +141,7 @@ def _stands_for(result: Result) -> Any:
 
 def _is_workable(result: Result) -> bool:
     problem = result.example.problem
-    if not problem.runs or not problem.runs[0].arithmetic.ordered:
+    if not problem.runs or problem.is_symbolic:
         return False
     return len(problem.runs) == 1 or result.statement.query.sequence is not None
 

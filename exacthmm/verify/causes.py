@@ -129,7 +129,7 @@ def _is_diagnosable(result: Result) -> bool:
 
 def _attempts(first: Result) -> Iterator[_Attempt]:
     problem = first.example.problem
-    if problem.runs and not problem.runs[0].arithmetic.ordered:
+    if problem.runs and problem.is_symbolic:
         return
     work = sum(len(run) * run.chain.width**2 for run in problem.runs)
     work *= 10 * (first.statement.query.iteration or 0) + 1
@@ -170,14 +170,17 @@ def _is_convincing(fit: _Fit, explained: Sequence[Result], attempts: Sequence[_A
     return chance * (1 + fit.contradicted // len(explained) // 4) <= _ACCEPTED_CHANCE
 
 
+def _true_value(result: Result) -> Fraction | None:
+    true = result.true
+    return None if isinstance(true, Exception) else approximate(true, result.claim.scale)
+
+
 def _window(result: Result) -> Fraction:
     """How far off an arbitrary wrong number like this one might as well have been."""
     printed = result.statement.value.value
     if printed is None:
         return Fraction(0)
-    true = (
-        None if isinstance(result.true, Exception) else approximate(result.true, result.claim.scale)
-    )
+    true = _true_value(result)
     size = abs(printed) / 2
     return size if true is None else min(size, abs(printed - true))  # type: ignore[no-any-return]
 
@@ -197,9 +200,7 @@ def _rivals(result: Result, attempts: Sequence[_Attempt]) -> int:
     if not window:
         return 1
     unit = reading_of(result).unit or window / 1000
-    true = (
-        None if isinstance(result.true, Exception) else approximate(result.true, result.claim.scale)
-    )
+    true = _true_value(result)
     candidates = (attempt.approximately(result) for attempt in attempts)
     near = {round(c / unit) for c in candidates if c is not None and abs(c - printed) <= window}
     return max(len(near - {None if true is None else round(true / unit)}), 1)

@@ -94,13 +94,15 @@ class _Judge:
         for of_claim in by_claim:
             inputs |= carrier.explain([result for result in of_claim if _is_real(result)])
         noisy = {r for r in results if r.verdict == "wrong" and self._is_noise(r)}
-        origins = {r: r for r in results if r.verdict == "wrong" and r not in inputs}
-        origins = {result: origin for result, origin in origins.items() if result not in noisy}
+        origins = {
+            r: r for r in results if r.verdict == "wrong" and r not in inputs and r not in noisy
+        }
+        position = {result: index for index, result in enumerate(results)}
         pending = [result for result in inputs if result not in noisy]
         while tainted := [r for r in pending if inputs[r] & origins.keys()]:
             for result in tainted:
                 sources = (origins[source] for source in inputs[result] & origins.keys())
-                result.follows = origins[result] = min(sources, key=results.index)
+                result.follows = origins[result] = min(sources, key=position.__getitem__)
             pending = [result for result in pending if result not in origins]
         for result in results:
             if result.verdict == "wrong" and result not in origins:
@@ -127,12 +129,10 @@ class _Judge:
 
     @cached_property
     def _log_likelihood(self) -> Fraction:
-        runs = self.example.problem.runs
-        value = (
-            joint_likelihood(runs, places=0, scale="ln")
-            if runs and runs[0].arithmetic.ordered
-            else 0
-        )
+        problem = self.example.problem
+        if not problem.runs or problem.is_symbolic:
+            return Fraction(0)
+        value = joint_likelihood(problem.runs, places=0, scale="ln")
         return Fraction(0) if value == float("-inf") else Fraction(value)
 
 

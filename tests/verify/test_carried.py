@@ -2,17 +2,8 @@
 
 import pytest
 
-from tests.examples import MODEL, pasted, results_of, verdicts_of
+from tests.examples import MODEL, THIRDS, pasted, results_of, verdicts_of
 
-# The forward columns are truly 0.316667 0.3, then 0.355458 0.109125; the likelihood is 0.464583.
-THIRDS = """\
-states: [A, B]
-symbols: [x, y]
-initial: [1/3, 2/3]
-transition: [[0.85, 0.15], [0.35, 0.65]]
-emission: [[0.95, 0.05], [0.45, 0.55]]
-observations: x x
-"""
 ROUNDED = "{forward: [0.32, 0.30], t: 1}"
 FROM_ROUNDED = "{forward: 0.35815, t: 2, state: A}"  # (0.32 x 0.85 + 0.30 x 0.35) x 0.95
 

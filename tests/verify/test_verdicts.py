@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.examples import MODEL, pasted, results_of, verdicts_of
+from tests.examples import MODEL, THIRDS, pasted, results_of, verdicts_of
 
 
 def one_state(weight):
@@ -78,16 +78,6 @@ def test_noise_on_an_impossible_state(printed, verdict):
 def test_short_numbers_are_held_to_their_neighbours(rows, wrong):
     results = results_of(pasted("forward", rows.replace(" / ", "\n")))
     assert [result.printed for result in results if result.verdict == "wrong"] == wrong
-
-
-THIRDS = """\
-states: [A, B]
-symbols: [x, y]
-initial: [1/3, 2/3]
-transition: [[0.85, 0.15], [0.35, 0.65]]
-emission: [[0.95, 0.05], [0.45, 0.55]]
-observations: x x
-"""
 
 
 def test_carried_from_printed_cells():
