@@ -4,15 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from exacthmm.core.enumeration import Enumeration
-from exacthmm.core.hmm import HMM
-from exacthmm.core.irrational import Irrational
-from exacthmm.core.learning import Parameters
-from exacthmm.core.trellis import Trellis
+from exacthmm.core.models.hmm import HMM
+from exacthmm.core.models.learning import Parameters
+from exacthmm.core.models.trellis import Trellis
+from exacthmm.core.numbers.irrational import Irrational
 from exacthmm.errors import ExactHMMError, InputError, TooLargeError, ZeroEvidenceError
 
 if TYPE_CHECKING:
-    from exacthmm.core.intervals import best_path_intervals
-    from exacthmm.files.examples import load
+    from exacthmm.core.parametric.intervals import best_path_intervals
+    from exacthmm.files.loading import load
 
 __all__ = [
     "HMM",
@@ -29,7 +29,7 @@ __all__ = [
 ]
 
 # These bring in sympy or YAML, which most programs never need.
-_ON_DEMAND = {"best_path_intervals": "core.intervals", "load": "files.examples"}
+_ON_DEMAND = {"best_path_intervals": "core.parametric.intervals", "load": "files.loading"}
 
 
 def __getattr__(name: str) -> Any:

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Unpack
 
-from exacthmm.core import scaled_tables, sums
-from exacthmm.core.computation import Form
-from exacthmm.core.labels import Labels
-from exacthmm.core.learning import Parameters
+from exacthmm.core.engine import scaled_tables, sums
+from exacthmm.core.engine.computation import Form
+from exacthmm.core.inputs.labels import Labels
+from exacthmm.core.models.learning import Parameters
+from exacthmm.core.models.sequences import joint_likelihood
+from exacthmm.core.models.trellis import Trellis
 from exacthmm.core.problem import Problem, Query
-from exacthmm.core.sequences import joint_likelihood
-from exacthmm.core.trellis import Trellis
 from exacthmm.errors import InputError, unknown
 
 Kind = Literal["number", "count", "path", "paths", "ranking", "states"]

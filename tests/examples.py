@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pytest
 
 from exacthmm.cli import main
-from exacthmm.files.examples import parse
+from exacthmm.files.loading import parse
 from exacthmm.verify import verify_example
 
 ROOT = Path(__file__).parent.parent

@@ -18,12 +18,12 @@ from exacthmm.cli.common import HOLDS, WRONG, console, output_to, print_json
 from exacthmm.cli.options import output_format
 from exacthmm.errors import InputError, unknown
 from exacthmm.files.saving import require_absent, save
-from exacthmm.oracle.case import GROUPS
+from exacthmm.oracle.cases.case import GROUPS
 from exacthmm.oracle.shipped import LIBRARIES, STARTERS
 
 if TYPE_CHECKING:
-    from exacthmm.oracle.suite import Report
-    from exacthmm.oracle.targets import Target
+    from exacthmm.oracle.suite import SuiteResult
+    from exacthmm.oracle.targets.target import Target
 
 _SPELLINGS = {"py": "python", "js": "javascript", "node": "javascript", "cpp": "c++", "c": "c++"}
 FORMATS = ("text", "json", "junit")
@@ -96,7 +96,7 @@ def command(
 
 
 def _target(name: str | None, command: str | None, python: str | None, timeout: float) -> "Target":
-    from exacthmm.oracle.targets import Program
+    from exacthmm.oracle.targets.target import Program
 
     if name is not None:
         return Program.of_python(name, python, timeout)
@@ -131,9 +131,9 @@ def _leaving_nothing_behind() -> Iterator[None]:
                 del os.environ[key]
 
 
-def _print(report: "Report", format: str, verbose: bool) -> None:
-    from exacthmm.oracle.exports import junit_text, report_data
-    from exacthmm.oracle.report import report_text
+def _print(report: "SuiteResult", format: str, verbose: bool) -> None:
+    from exacthmm.oracle.reports.exports import junit_text, report_data
+    from exacthmm.oracle.reports.text import report_text
 
     if format == "json":
         print_json(report_data(report))
@@ -148,8 +148,8 @@ def _print(report: "Report", format: str, verbose: bool) -> None:
         console().print(text)
 
 
-def _save_examples(report: "Report", folder: Path, force: bool) -> None:
-    from exacthmm.oracle.examples import example_file
+def _save_examples(report: "SuiteResult", folder: Path, force: bool) -> None:
+    from exacthmm.oracle.reports.failing_input import example_file
 
     files = {
         folder / f"fault-{number}-{fault.example.operation.name}.yaml": fault.example

@@ -22,8 +22,8 @@ from exacthmm.generate import (
     generate_cover,
     generate_variants,
 )
+from exacthmm.generate.candidates.shape import TOPOLOGIES, require_whole
 from exacthmm.generate.request import words
-from exacthmm.generate.shape import TOPOLOGIES, require_whole
 
 
 class Format(StrEnum):

@@ -18,7 +18,7 @@ def command(
     """List the names that files and options use, or print the JSON Schema of example files."""
     what = choice("list", what, (*indexes.INDEXES, "schema"))
     if what == "schema":
-        from exacthmm.files.schema import example_schema
+        from exacthmm.files.examples.schema import example_schema
 
         common.print_json(example_schema())
         return common.HOLDS

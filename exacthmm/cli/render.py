@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from exacthmm.cli.common import HOLDS
-from exacthmm.core.reals import Scale
+from exacthmm.core.numbers.reals import Scale
 from exacthmm.errors import InputError
 from exacthmm.files.saving import require_absent, save
 
@@ -57,16 +57,16 @@ def command(
 
     For an exam and its keys: exacthmm render exam/ --out exam.pdf
     """
-    from exacthmm.files.examples import example_files, load
-    from exacthmm.render import rendering
+    from exacthmm.files.loading import example_files, load
+    from exacthmm.render.worksheets import documents
 
     is_file = out is not None and bool(out.suffix) and not out.is_dir()
-    written = _format(format, out if is_file else None, part in rendering.DIAGRAMS)
-    is_picture = written in rendering.PICTURE_FORMATS
+    written = _format(format, out if is_file else None, part in documents.DIAGRAMS)
+    is_picture = written in documents.PICTURE_FORMATS
     part = part or ("trellis" if is_picture else None)
-    if is_picture and part not in rendering.DIAGRAMS:
+    if is_picture and part not in documents.DIAGRAMS:
         raise InputError(f"a {part} is not one picture; use --format pdf, html or latex")
-    if part in rendering.DIAGRAMS and (blank or choices):
+    if part in documents.DIAGRAMS and (blank or choices):
         raise InputError("--blank and --choices are for worksheets; a diagram takes neither")
     if not (files := example_files(paths)):
         raise InputError("there are no example files (.yaml, .yml or .json)", file=str(paths[0]))
@@ -80,11 +80,11 @@ def command(
     if out is not None:
         require_absent(targets, force)
     names = [name for given in show or () for name in given.split(",") if name.strip()]
-    request = rendering.Request(
+    request = documents.RenderOptions(
         names, blank or (), choices or 0, seed, digits, places, scale, fractions, sequence, title
     )
-    made = rendering.sheets([load(file) for file in files], parts[0], request)
-    sources = [rendering.source(made[name][which], written) for name, which in targets.values()]
+    made = documents.sheets([load(file) for file in files], parts[0], request)
+    sources = [documents.source(made[name][which], written) for name, which in targets.values()]
     contents = _finished(sources, written)
     if out is None:
         print(sources[0], end="")
@@ -131,7 +131,7 @@ def _targets(
 
 def _finished(sources: list[str], format: str) -> Sequence[str | bytes]:
     """Every PDF is made before any is saved, so that a failure leaves nothing behind."""
-    from exacthmm.render.pdf import pdfs, unprintable
+    from exacthmm.render.formats.pdf import pdfs, unprintable
 
     if format == "pdf":
         return pdfs(sources)

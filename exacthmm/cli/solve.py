@@ -10,17 +10,18 @@ import typer
 
 from exacthmm.cli import common
 from exacthmm.cli.options import Force, Out, RosalindProblem, RowsBy, output_format
-from exacthmm.core.labels import split
+from exacthmm.core.inputs.labels import split
+from exacthmm.core.numbers.reals import checked_scale
 from exacthmm.core.problem import Query
-from exacthmm.core.reals import checked_scale
 from exacthmm.errors import InputError
 from exacthmm.files import rosalind
-from exacthmm.files.examples import in_file, load
+from exacthmm.files.loading import in_file, load
 from exacthmm.quantities import Quantity, quantity_named
-from exacthmm.render import filling, tables
+from exacthmm.render import tables
 from exacthmm.render.escaping import beyond_pdflatex
-from exacthmm.render.rosalind import rosalind_answer
-from exacthmm.render.solution import Solution, Style, query_for, solve
+from exacthmm.render.solutions import filling
+from exacthmm.render.solutions.rosalind import rosalind_answer
+from exacthmm.render.solutions.solution import Solution, Style, query_for, solve
 from exacthmm.render.working import working
 
 FORMATS = (*tables.FORMATS, "json", "rosalind")
@@ -74,7 +75,9 @@ def command(
         digits, places, checked_scale(scale.lower()) if scale else None, decimals, round_each_step
     )
     names = [name.lower().replace("-", "_") for given in show or () for name in split(given)]
-    example = load(file, observations=observations, options=rosalind.Options(problem, rows_by))
+    example = load(
+        file, observations=observations, options=rosalind.RosalindOptions(problem, rows_by)
+    )
     if example.asks and format not in ("json", "rosalind") and not (style.rounds or decimals):
         style = replace(style, digits=12)  # Rosalind's fractions run to hundreds of digits
     given = Query(t, state, to, symbol, path, iteration, normalized, sequence, k, steps)

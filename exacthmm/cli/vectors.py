@@ -10,8 +10,8 @@ from exacthmm.cli.common import HOLDS, WRONG
 from exacthmm.core.progress import tracked
 from exacthmm.errors import InputError
 from exacthmm.files.saving import require_absent, save
-from exacthmm.generate.vector_schema import vector_schema
-from exacthmm.generate.vectors import SCHEMA_FILE, vector, vector_file
+from exacthmm.generate.vectors.contents import SCHEMA_FILE, vector, vector_file
+from exacthmm.generate.vectors.schema import vector_schema
 
 
 def command(

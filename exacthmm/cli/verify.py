@@ -12,8 +12,8 @@ from exacthmm.cli.options import Force, Out, RosalindProblem, RowsBy, output_for
 from exacthmm.core.progress import tracked
 from exacthmm.errors import InputError
 from exacthmm.files import rosalind
-from exacthmm.files.examples import example_files, in_file, load
-from exacthmm.render import verdicts
+from exacthmm.files.loading import example_files, in_file, load
+from exacthmm.render.reports import terminal
 from exacthmm.render.tables import render_table
 from exacthmm.verify import Report, verify_example
 
@@ -39,7 +39,10 @@ def command(
     rows_by: RowsBy = None,
 ) -> int:
     """Check each printed value of worked examples, and say why the wrong ones are wrong."""
-    format, options = output_format(format, out, FORMATS), rosalind.Options(problem, rows_by)
+    format, options = (
+        output_format(format, out, FORMATS),
+        rosalind.RosalindOptions(problem, rows_by),
+    )
     shared = None if model is None else load(model, options=options)
     files = [
         file
@@ -88,15 +91,15 @@ def _print(
             }
         )
     elif format == "html":
-        from exacthmm.render.report_html import report_html
+        from exacthmm.render.reports.html import report_html
 
         print(report_html(reports, errors))
     elif format == "csv":
-        print(render_table(verdicts.marks(reports, errors), "csv"))
+        print(render_table(terminal.marks(reports, errors), "csv"))
     elif sys.stdout.isatty():
-        terminal = common.console()
-        for line in verdicts.lines(reports, len(errors), verbose):
-            terminal.print(line.text, style=line.style)
+        console = common.console()
+        for line in terminal.lines(reports, len(errors), verbose):
+            console.print(line.text, style=line.style)
     else:
-        for line in verdicts.lines(reports, len(errors), verbose):
+        for line in terminal.lines(reports, len(errors), verbose):
             print(line.text)

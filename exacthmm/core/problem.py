@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from exacthmm.core.hmm import HMM
-from exacthmm.core.labels import Label
-from exacthmm.core.learning import Training
-from exacthmm.core.run import Run
-from exacthmm.core.sequences import Sequences
-from exacthmm.core.trellis import Trellis
+from exacthmm.core.inputs.labels import Label
+from exacthmm.core.models.hmm import HMM
+from exacthmm.core.models.learning import Training
+from exacthmm.core.models.run import Run
+from exacthmm.core.models.sequences import Sequences
+from exacthmm.core.models.trellis import Trellis
 from exacthmm.errors import InputError
 
 

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from exacthmm.core.hmm import HMM
-from exacthmm.core.labels import Labels
-from exacthmm.core.learning import Training
+from exacthmm.core.inputs.labels import Labels
+from exacthmm.core.models.hmm import HMM
+from exacthmm.core.models.learning import Training
 from exacthmm.core.problem import Problem, Query
 from exacthmm.errors import InputError, quoted, unknown
-from exacthmm.files.claims import Claim, ClaimReader
-from exacthmm.files.documents import Entries, Text
-from exacthmm.files.example import Example
+from exacthmm.files.examples.claims import Claim, ClaimReader
+from exacthmm.files.examples.example import Example
+from exacthmm.files.yaml_tree import Entries, Text
 
 Section = list[Text]  # its lines
 _DASHES = re.compile(r"\s*-{4,}\s*")
@@ -48,7 +48,7 @@ TASKS = {
 
 
 @dataclass(frozen=True)
-class Options:
+class RosalindOptions:
     problem: str | None = None  # such as BA10C; by default from the file's name
     rows_by: str | None = None  # label or position, where the two disagree
 
@@ -62,7 +62,9 @@ def is_rosalind(text: str) -> bool:
     return any(map(_DASHES.fullmatch, lines)) and not any(": " in line.strip() for line in lines)
 
 
-def parse(text: str, file: str, options: Options, observations: str | None = None) -> Example:
+def parse(
+    text: str, file: str, options: RosalindOptions, observations: str | None = None
+) -> Example:
     given, printed = _sections(text)
     tasks = _tasks(given, file, options.problem)
     parts = dict(zip(tasks[0].sections, given, strict=True))
@@ -127,7 +129,7 @@ def _tasks(sections: Sequence[Section], file: str, problem: str | None) -> list[
     return [fitting[letter]] if letter in fitting else list(fitting.values())
 
 
-def _problem(parts: dict[str, Section], options: Options) -> tuple[Problem, Query]:
+def _problem(parts: dict[str, Section], options: RosalindOptions) -> tuple[Problem, Query]:
     words = {name: " ".join(section) for name, section in parts.items()}
     states = Labels(words["states"], "state", ("states",))
     symbols = Labels(words["symbols"], "symbol", ("symbols",)) if "symbols" in words else None

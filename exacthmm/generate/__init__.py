@@ -6,14 +6,14 @@ from typing import Unpack
 from exacthmm import limits
 from exacthmm.core.progress import tracked
 from exacthmm.errors import InputError
+from exacthmm.generate.candidates.random_choices import RandomChoices
+from exacthmm.generate.candidates.shape import require_whole
 from exacthmm.generate.cases import Case, confirmed, recipe
-from exacthmm.generate.chance import Chance
 from exacthmm.generate.cover import Cover, cover
 from exacthmm.generate.errors import ImpossibleError, NotFoundError, UnmetError
 from exacthmm.generate.phenomena import PHENOMENA
 from exacthmm.generate.request import Options, Request, Words, words
 from exacthmm.generate.search import find
-from exacthmm.generate.shape import require_whole
 from exacthmm.mistakes import mistake_named
 
 __all__ = [
@@ -37,7 +37,7 @@ def generate(phenomena: Words = (), *, exposes: Words = (), **options: Unpack[Op
     asked for. Raises ImpossibleError, NotFoundError or InputError.
     """
     request = _request(phenomena, exposes, options)
-    draft = find(request, Chance(request.seed, 1))
+    draft = find(request, RandomChoices(request.seed, 1))
     states, steps = len(request.shape.states), request.shape.length
     title = f"{states} state{'s' * (states > 1)}, {steps} observation{'s' * (steps > 1)}"
     return confirmed(
@@ -59,7 +59,7 @@ def generate_variants(
     taken: set[Hashable] = set()
     for number in tracked(range(1, count + 1), count, "generating variants"):
         try:
-            draft = find(request, Chance(request.seed, number), taken)
+            draft = find(request, RandomChoices(request.seed, number), taken)
         except NotFoundError:
             if not cases:
                 raise

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from exacthmm.core.hmm import HMM
-from exacthmm.core.labels import Label
+from exacthmm.core.inputs.labels import Label
+from exacthmm.core.models.hmm import HMM
+from exacthmm.core.models.run import Run
 from exacthmm.core.problem import Problem
-from exacthmm.core.run import Run
 from exacthmm.files import saving
-from exacthmm.files.writing import example_document, example_text
-from exacthmm.generate.drafts import Draft
+from exacthmm.files.examples.writing import example_document, example_text
+from exacthmm.generate.candidates.drafts import Draft
 from exacthmm.generate.exposure import Examination
-from exacthmm.generate.questions import claim_of
 from exacthmm.generate.request import Request
+from exacthmm.generate.topics import claim_of
 
 
 @dataclass(frozen=True)

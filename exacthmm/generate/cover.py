@@ -5,14 +5,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from exacthmm.core.progress import tracked
+from exacthmm.generate.candidates.drafts import Draft
+from exacthmm.generate.candidates.random_choices import RandomChoices
 from exacthmm.generate.cases import Case, confirmed, recipe
-from exacthmm.generate.chance import Chance
-from exacthmm.generate.drafts import Draft
 from exacthmm.generate.errors import NotFoundError, UnmetError
 from exacthmm.generate.exposure import Examination
-from exacthmm.generate.questions import HEADLINES, Topic
 from exacthmm.generate.request import Request
 from exacthmm.generate.search import BUDGET, find
+from exacthmm.generate.topics import HEADLINES, Topic
 from exacthmm.mistakes import CATALOGUE, Mistake
 
 _CANDIDATES = 16  # to choose the plain cases from
@@ -50,7 +50,7 @@ def cover(request: Request) -> Cover:
         alone = replace(alone, mistakes=(mistake,))
         for suited in (_with_company(alone, others), alone):
             try:
-                draft = find(suited, Chance(request.seed, mistake.id), budget=BUDGET // 8)
+                draft = find(suited, RandomChoices(request.seed, mistake.id), budget=BUDGET // 8)
             except UnmetError:
                 continue
             add(draft, suited, _exposed(Examination(draft.problem()), suited, [mistake, *others]))
@@ -63,7 +63,7 @@ def cover(request: Request) -> Cover:
 def _plain_cases(request: Request) -> Iterator[tuple[Draft, list[Mistake]]]:
     """Changing the likelihood and the best path count extra: many programs give nothing else."""
     attempts = range(1 if request.shape.is_long else _CANDIDATES)
-    drafts = (find(request, Chance(request.seed, "plain", attempt)) for attempt in attempts)
+    drafts = (find(request, RandomChoices(request.seed, "plain", attempt)) for attempt in attempts)
     feats = {draft: _feats(draft, request) for draft in drafts}
     for _ in range(_PLAIN_CASES):
         draft, new = max(feats.items(), key=lambda item: len(item[1]))

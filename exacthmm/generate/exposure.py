@@ -5,12 +5,12 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
+from exacthmm.core.numbers.rounding import Rounding
 from exacthmm.core.problem import Problem
-from exacthmm.core.rounding import Rounding
 from exacthmm.errors import InputError, ZeroEvidenceError
-from exacthmm.generate.questions import Topic, question_about
+from exacthmm.generate.topics import Topic, question_about
 from exacthmm.mistakes import NAN, Answer, Mistake, Question
-from exacthmm.mistakes.model import Variant, attempt
+from exacthmm.mistakes.mistake import Variant, attempt
 
 _TOLERANCE = Fraction(1, 10**9)  # relative; any test in doubles would let less than this pass
 

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from exacthmm.core.arithmetic import INTEGERS
-from exacthmm.core.recurrence import sweep
-from exacthmm.core.run import Run
-from exacthmm.core.semirings import REACHABILITY
+from exacthmm.core.engine.arithmetic import INTEGERS
+from exacthmm.core.engine.recurrence import sweep
+from exacthmm.core.engine.semirings import REACHABILITY
+from exacthmm.core.models.run import Run
 from exacthmm.errors import InputError, unknown
-from exacthmm.generate import comfort, steering
-from exacthmm.generate.shortcuts import shortcuts_fail
-from exacthmm.generate.sketch import Sketch
+from exacthmm.generate.candidates.sketch import Sketch
+from exacthmm.generate.scoring import blemishes, distances
+from exacthmm.generate.scoring.greedy import shortcuts_fail
 
 
 @dataclass(frozen=True)
@@ -60,68 +60,68 @@ _TABLE = (
         "modes-differ",
         "each step has one most probable state, and together they are not a best path",
         _modes_differ,
-        steering.to_modes_differ,
+        distances.to_modes_differ,
     ),
     Phenomenon(
         "modes-impossible",
         "each step has one most probable state, and together they are a path of probability 0",
         _modes_impossible,
-        steering.to_modes_impossible,
+        distances.to_modes_impossible,
         zeros=lambda _: 1,
     ),
     Phenomenon(
         "tie",
         "two or more paths are best",
         lambda run: run.best_path_count() > 1,
-        steering.to_tie,
+        distances.to_tie,
     ),
     Phenomenon(
         "unique-best",
         "exactly one path is best",
         lambda run: run.best_path_count() == 1,
-        steering.to_unique_best,
+        distances.to_unique_best,
     ),
     Phenomenon(
         "zero-evidence",
         "the observations have probability 0",
         lambda run: run.likelihood() == 0,
-        steering.to_zero_evidence,
-        comfort.obvious_dead_end,
+        distances.to_zero_evidence,
+        blemishes.obvious_dead_end,
         zeros=lambda states: 2 * states,
     ),
     Phenomenon(
         "unreachable",
         "at some step, no path of positive probability reaches some state",
         _unreachable,
-        steering.to_unreachable,
-        comfort.no_vertex_cut_off,
+        distances.to_unreachable,
+        blemishes.no_vertex_cut_off,
         zeros=lambda states: states,
     ),
     Phenomenon(
         "greedy-fails",
         "neither the best move at each step nor the largest Viterbi cells give a best path",
         lambda run: shortcuts_fail(run.lifted(INTEGERS)),
-        steering.to_greedy_fails,
-        comfort.close_viterbi_cells,
+        distances.to_greedy_fails,
+        blemishes.close_viterbi_cells,
     ),
     Phenomenon(
         "filter-differs",
         "at some step, filtering and smoothing each have one most probable state, and they differ",
         _filter_differs,
-        steering.to_filter_differs,
+        distances.to_filter_differs,
     ),
     Phenomenon(
         "all-positive",
         "no parameter is 0",
         lambda run: all(run.model.parameters.flat()),
-        steering.to_all_positive,
+        distances.to_all_positive,
         needs_tables=False,
     ),
     Phenomenon(
         "underflow",
         "the likelihood is positive, and the nearest double to it is 0",
-        lambda run: 0 < run.likelihood() <= Fraction(1, 2**steering.UNDERFLOW_BITS),
-        steering.to_underflow,
+        lambda run: 0 < run.likelihood() <= Fraction(1, 2**distances.UNDERFLOW_BITS),
+        distances.to_underflow,
         needs_tables=False,
     ),
 )

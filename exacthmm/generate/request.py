@@ -5,15 +5,21 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import TypedDict, TypeVar, Unpack
 
-from exacthmm.core.labels import split
-from exacthmm.core.run import Run
-from exacthmm.generate.chance import Chance
-from exacthmm.generate.drafts import drawn
+from exacthmm.core.inputs.labels import split
+from exacthmm.core.models.run import Run
+from exacthmm.generate.candidates.drafts import drawn
+from exacthmm.generate.candidates.random_choices import RandomChoices
+from exacthmm.generate.candidates.shape import (
+    Names,
+    Shape,
+    require_whole,
+    state_names,
+    symbol_names,
+)
 from exacthmm.generate.exposure import Examination
 from exacthmm.generate.phenomena import Phenomenon, phenomenon_named
-from exacthmm.generate.questions import Topic, chosen_topics, further_topics, usual_topics
-from exacthmm.generate.shape import Names, Shape, require_whole, state_names, symbol_names
-from exacthmm.generate.steering import UNDERFLOW_BITS
+from exacthmm.generate.scoring.distances import UNDERFLOW_BITS
+from exacthmm.generate.topics import Topic, chosen_topics, further_topics, usual_topics
 from exacthmm.mistakes import Mistake
 
 Item = TypeVar("Item")
@@ -120,10 +126,10 @@ class Request:
 
     def can_expose(self, mistake: Mistake) -> bool:
         """Whether the mistake changes an answer in any of a few random drafts."""
-        chance, usual = Chance("probe"), usual_topics(self.shape)
+        random, usual = RandomChoices("probe"), usual_topics(self.shape)
         topics = (*usual, *further_topics(self.shape, usual))
         for _ in range(2 if self.shape.is_long else _PROBES):
-            trial = Examination(drawn(self.shape, chance, self.needs_zeros).problem())
+            trial = Examination(drawn(self.shape, random, self.needs_zeros).problem())
             if any(any(trial.outcomes(mistake, topic)) for topic in topics):
                 return True
         return False

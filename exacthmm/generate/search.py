@@ -5,17 +5,17 @@ Effort is counted in work and never in time, so that a seed leads to the same ca
 
 from collections.abc import Container, Hashable
 
-from exacthmm.generate import comfort
-from exacthmm.generate.chance import Chance
-from exacthmm.generate.drafts import Draft, draft_count, drawn, every_draft, nudged
+from exacthmm.generate.candidates.drafts import Draft, draft_count, drawn, every_draft, nudged
+from exacthmm.generate.candidates.random_choices import RandomChoices
+from exacthmm.generate.candidates.shape import Shape
+from exacthmm.generate.candidates.sketch import Sketch
 from exacthmm.generate.errors import ImpossibleError, NotFoundError
 from exacthmm.generate.exposure import Examination
-from exacthmm.generate.obstacles import obstacle
-from exacthmm.generate.questions import HEADLINES
+from exacthmm.generate.impossibility import obstacle
 from exacthmm.generate.request import Request
-from exacthmm.generate.shape import Shape
-from exacthmm.generate.sketch import Sketch
-from exacthmm.generate.steering import WHOLE
+from exacthmm.generate.scoring import blemishes
+from exacthmm.generate.scoring.distances import WHOLE
+from exacthmm.generate.topics import HEADLINES
 
 # Work is in units of sketching one case of three states and four steps.
 BUDGET = 20_000
@@ -31,7 +31,7 @@ _MET, _LACKS_CONDITIONS, _LACKS_PHENOMENA, _LACKS_EVIDENCE, _WORST = range(5)
 
 
 def find(
-    request: Request, chance: Chance, taken: Container[Hashable] = (), budget: int = BUDGET
+    request: Request, random: RandomChoices, taken: Container[Hashable] = (), budget: int = BUDGET
 ) -> Draft:
     """A draft that meets the request, and whose fingerprint is not `taken`.
 
@@ -42,14 +42,14 @@ def find(
     for mistake in request.mistakes:
         if not mistake.variants:
             raise ImpossibleError(f"`{mistake.id}` depends on what was printed, not on the case")
-    return _Search(request, chance, taken, budget).run()
+    return _Search(request, random, taken, budget).run()
 
 
 class _Search:
     def __init__(
-        self, request: Request, chance: Chance, taken: Container[Hashable], budget: int
+        self, request: Request, random: RandomChoices, taken: Container[Hashable], budget: int
     ) -> None:
-        self.request, self.chance, self.taken = request, chance, taken
+        self.request, self.random, self.taken = request, random, taken
         self.shape = shape = request.shape
         self.topics = request.telling_topics
         self.wants_evidence = "zero-evidence" not in request.wanted
@@ -98,7 +98,7 @@ class _Search:
         cost = self._cost(draft, (_WORST, 0, 0), tidy)
         progressed, patience = self.work, _PATIENCE * max(min(self.unit, 3), self.unit // 5)
         while self.work < min(self.limit, progressed + patience):
-            neighbour = nudged(draft, self.chance, sparse)
+            neighbour = nudged(draft, self.random, sparse)
             offered = self._cost(neighbour, cost, tidy)
             if offered[:2] < cost[:2]:
                 progressed = self.work
@@ -106,8 +106,8 @@ class _Search:
                 draft, cost = neighbour, offered
 
     def _start(self, shape: Shape, sparse: bool, choices: int) -> Draft:
-        drafts = (drawn(shape, self.chance, sparse) for _ in range(choices))
-        return min(drafts, key=lambda draft: comfort.degeneracy(draft, self.zeros))
+        drafts = (drawn(shape, self.random, sparse) for _ in range(choices))
+        return min(drafts, key=lambda draft: blemishes.degeneracy(draft, self.zeros))
 
     def _try_every_draft(self) -> None:
         for draft in every_draft(self.shape):
@@ -127,11 +127,11 @@ class _Search:
         sketch = Sketch(draft)
         if self.wants_evidence and not sketch.total:
             return _LACKS_EVIDENCE, 0, 0
-        blemish = comfort.degeneracy(draft, self.zeros)
+        blemish = blemishes.degeneracy(draft, self.zeros)
         if distance := self._distance(sketch):
             return _LACKS_PHENOMENA, distance + blemish * tidy, 0
         blemish += self._blemish(sketch)
-        length = comfort.number_length(sketch) if self.shape.is_by_hand else 0
+        length = blemishes.number_length(sketch) if self.shape.is_by_hand else 0
         if (_MET, blemish, length) > to_beat:
             return _MET, blemish, length
         unmet, muted = self._conditions(sketch)
@@ -153,7 +153,7 @@ class _Search:
             return 0
         blemish = sum(phenomenon.blemish(sketch) for phenomenon in self.request.phenomena)
         if self.wants_evidence:
-            blemish += comfort.close_calls(sketch, ties_wanted="tie" in self.request.wanted)
+            blemish += blemishes.close_calls(sketch, ties_wanted="tie" in self.request.wanted)
         return blemish
 
     def _conditions(self, sketch: Sketch) -> tuple[int, int]:
@@ -178,7 +178,7 @@ class _Search:
             for mistake in mistakes
             for topic in headlines
         )
-        return 0, spared * comfort.MUTED_MISTAKE
+        return 0, spared * blemishes.MUTED_MISTAKE
 
     def _record(self, draft: Draft, cost: Cost) -> Cost:
         if self.best is None:

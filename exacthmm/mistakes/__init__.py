@@ -6,7 +6,7 @@ wrong answers of a multiple-choice question. Where two give the same answer, the
 
 from exacthmm.errors import InputError, unknown
 from exacthmm.mistakes import batches, floating, notation, other_quantity, traceback, weights
-from exacthmm.mistakes.model import NAN, Answer, Mistake, Question
+from exacthmm.mistakes.mistake import NAN, Answer, Mistake, Question
 
 __all__ = ["CATALOGUE", "NAN", "Answer", "Mistake", "Question", "mistake_named"]
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from exacthmm.core.arithmetic import INTEGERS
-from exacthmm.core.learning import Counts, Parameters
-from exacthmm.mistakes.model import Answer, Mistake, Question, Variant
+from exacthmm.core.engine.arithmetic import INTEGERS
+from exacthmm.core.models.learning import Counts, Parameters
+from exacthmm.mistakes.mistake import Answer, Mistake, Question, Variant
 
 
 def _with_data(question: Question, sequences: list[Any]) -> Answer:

@@ -8,13 +8,13 @@ from typing import Any
 
 from flint import arb
 
-from exacthmm.core.arithmetic import INTEGERS, balls
-from exacthmm.core.chain import Chain, Matrix, Pooled, Vector
-from exacthmm.core.hmm import HMM
-from exacthmm.core.recurrence import propagate, sweep, weigh
-from exacthmm.core.semirings import MAX_PRODUCT, SUM_PRODUCT, Semiring
-from exacthmm.core.trellis import Trellis
-from exacthmm.mistakes.model import (
+from exacthmm.core.engine.arithmetic import INTEGERS, balls
+from exacthmm.core.engine.chain import Chain, Matrix, Pooled, Vector
+from exacthmm.core.engine.recurrence import propagate, sweep, weigh
+from exacthmm.core.engine.semirings import MAX_PRODUCT, SUM_PRODUCT, Semiring
+from exacthmm.core.models.hmm import HMM
+from exacthmm.core.models.trellis import Trellis
+from exacthmm.mistakes.mistake import (
     NAN,
     Answer,
     Mistake,

@@ -2,8 +2,8 @@
 
 from fractions import Fraction
 
-from exacthmm.core.reals import SCALES, Scale
-from exacthmm.mistakes.model import Answer, Mistake, Question, Variant
+from exacthmm.core.numbers.reals import SCALES, Scale
+from exacthmm.mistakes.mistake import Answer, Mistake, Question, Variant
 
 
 def _on_scale(scale: Scale, from_logs: bool) -> Variant:

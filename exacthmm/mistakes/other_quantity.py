@@ -5,12 +5,12 @@ from dataclasses import replace
 from math import prod
 from typing import Any
 
-from exacthmm.core import sums
-from exacthmm.core.arithmetic import Arithmetic
-from exacthmm.core.chain import Chain
-from exacthmm.core.recurrence import sweep, weigh, zero_evidence
-from exacthmm.core.semirings import SUM_PRODUCT
-from exacthmm.mistakes.model import Answer, Mistake, Question, instead
+from exacthmm.core.engine import sums
+from exacthmm.core.engine.arithmetic import Arithmetic
+from exacthmm.core.engine.chain import Chain
+from exacthmm.core.engine.recurrence import sweep, weigh, zero_evidence
+from exacthmm.core.engine.semirings import SUM_PRODUCT
+from exacthmm.mistakes.mistake import Answer, Mistake, Question, instead
 
 
 def _by_formula(formula: Any) -> Callable[[Question], Any]:

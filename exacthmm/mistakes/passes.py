@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from exacthmm.core import sums
-from exacthmm.core.arithmetic import Arithmetic
-from exacthmm.core.chain import Chain, Matrix, Pooled
-from exacthmm.core.lattice import TableFormula
-from exacthmm.core.recurrence import Column, sweep, weigh, zero_evidence
-from exacthmm.core.semirings import SUM_PRODUCT
-from exacthmm.core.trellis import Trellis
-from exacthmm.mistakes.model import Question, Variant, instead
+from exacthmm.core.engine import sums
+from exacthmm.core.engine.arithmetic import Arithmetic
+from exacthmm.core.engine.chain import Chain, Matrix, Pooled
+from exacthmm.core.engine.recurrence import Column, sweep, weigh, zero_evidence
+from exacthmm.core.engine.semirings import SUM_PRODUCT
+from exacthmm.core.models.lattice import TableFormula
+from exacthmm.core.models.trellis import Trellis
+from exacthmm.mistakes.mistake import Question, Variant, instead
 
 Change = Callable[[Chain], Chain]
 Joint = Callable[[Chain, range], Iterator[Column]]

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from exacthmm.core.chain import Chain, Path
-from exacthmm.core.recurrence import Column, sweep, weigh
-from exacthmm.core.semirings import MAX_PRODUCT
-from exacthmm.mistakes.model import Answer, Mistake, Question, Variant
+from exacthmm.core.engine.chain import Chain, Path
+from exacthmm.core.engine.recurrence import Column, sweep, weigh
+from exacthmm.core.engine.semirings import MAX_PRODUCT
+from exacthmm.mistakes.mistake import Answer, Mistake, Question, Variant
 
 Decoder = Callable[[Chain, Sequence[Column]], Path]
 

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from exacthmm.core.chain import Chain, Pooled, Vector
-from exacthmm.core.hmm import HMM
-from exacthmm.core.recurrence import propagate
-from exacthmm.core.run import Run
-from exacthmm.core.semirings import MAX_PRODUCT, SUM_PRODUCT, Semiring
-from exacthmm.core.trellis import Trellis
+from exacthmm.core.engine.chain import Chain, Pooled, Vector
+from exacthmm.core.engine.recurrence import propagate
+from exacthmm.core.engine.semirings import MAX_PRODUCT, SUM_PRODUCT, Semiring
+from exacthmm.core.models.hmm import HMM
+from exacthmm.core.models.run import Run
+from exacthmm.core.models.trellis import Trellis
 from exacthmm.mistakes import passes
-from exacthmm.mistakes.model import Mistake, instead, with_model, with_weights
+from exacthmm.mistakes.mistake import Mistake, instead, with_model, with_weights
 from exacthmm.mistakes.passes import is_rectangular
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from exacthmm.core.reals import Scale
+from exacthmm.core.numbers.reals import Scale
 from exacthmm.errors import InputError, quoted, unknown
 
 # The values of each declaration, the default first.

@@ -8,9 +8,9 @@ import yaml
 
 from exacthmm import limits
 from exacthmm.errors import InputError, quoted, unknown
-from exacthmm.oracle.case import GROUPS
+from exacthmm.oracle.cases.case import GROUPS
+from exacthmm.oracle.judging.checks import FAILING, Check
 from exacthmm.oracle.operations import OPERATIONS
-from exacthmm.oracle.verdicts import FAILING, Check
 
 VERSION = "1"
 _CHOICES: dict[str, Any] = {"quantity": OPERATIONS, "group": GROUPS, "verdict": FAILING}

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from exacthmm.errors import InputError, unknown
-from exacthmm.oracle.case import EXTREME, Case
+from exacthmm.oracle.cases.case import EXTREME, CheckCase
 from exacthmm.oracle.conventions import Conventions
 
 Kind = Literal["score", "logs", "posterior", "path", "modes", "modes_score", "ranking", "model"]
@@ -38,7 +38,7 @@ class Operation:
     def gives_paths(self) -> bool:
         return self.kind in ("path", "modes", "ranking")
 
-    def takes(self, case: Case, conventions: Conventions) -> bool:
+    def takes(self, case: CheckCase, conventions: Conventions) -> bool:
         """Whether the operation is tried on this case."""
         if self.form == "batch":
             return case.final is None and case.group in (self.home, "wide", *EXTREME)

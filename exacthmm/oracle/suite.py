@@ -7,15 +7,15 @@ from dataclasses import dataclass, field, replace
 
 from exacthmm.core.progress import tracked
 from exacthmm.errors import InputError, unknown
-from exacthmm.oracle.case import GROUPS, Case
 from exacthmm.oracle.cases import fixed_cases, random_cases
+from exacthmm.oracle.cases.case import GROUPS, CheckCase
 from exacthmm.oracle.conventions import Conventions
-from exacthmm.oracle.faults import Fault, distinct_faults
-from exacthmm.oracle.instance import Instance
+from exacthmm.oracle.diagnosis.faults import Fault, distinct_faults
+from exacthmm.oracle.judging.checks import Check
+from exacthmm.oracle.judging.instance import Instance
 from exacthmm.oracle.known import Known
 from exacthmm.oracle.operations import OPERATIONS, Operation
-from exacthmm.oracle.targets import Target
-from exacthmm.oracle.verdicts import Check
+from exacthmm.oracle.targets.target import Target
 
 BUDGET = 100  # random cases
 # An operation is left alone after so many: for the rest of the run, and for the rest of a group.
@@ -45,14 +45,14 @@ class Selection:
 
         return cls(chosen(GROUPS), chosen(OPERATIONS), seed, budget)
 
-    def cases(self) -> list[Case]:
+    def cases(self) -> list[CheckCase]:
         """Group by group, so that the quick ones come first."""
         cases = [*fixed_cases(self.groups), *random_cases(self.seed, self.budget, self.groups)]
         return sorted(cases, key=lambda case: GROUPS.index(case.group))
 
 
 @dataclass(frozen=True)
-class Report:
+class SuiteResult:
     """`excused` are known failures, and `stale` the entries that no longer excuse any."""
 
     target: Target
@@ -82,7 +82,7 @@ class Report:
 
 def check(
     target: Target, selection: Selection | None = None, known: Sequence[Known] = ()
-) -> Report:
+) -> SuiteResult:
     """Run the selected cases on a target that is open, then name and shrink each fault."""
     started, selection = time.perf_counter(), selection or Selection()
     abandoned: Counter[str] = Counter()
@@ -98,7 +98,7 @@ def check(
     ]
     faults = distinct_faults(target, failures, [each for each in checks if each.ok])
     seconds = time.perf_counter() - started
-    return Report(target, selection, checks, faults, excused, stale, abandoned, seconds)
+    return SuiteResult(target, selection, checks, faults, excused, stale, abandoned, seconds)
 
 
 def _checks(target: Target, selection: Selection, abandoned: Counter[str]) -> Iterator[Check]:

@@ -9,13 +9,13 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
-from exacthmm.core.chain import Vector
-from exacthmm.core.computation import Form
+from exacthmm.core.engine.chain import Vector
+from exacthmm.core.engine.computation import Form
+from exacthmm.core.models.run import Run
+from exacthmm.core.models.trellis import Trellis
 from exacthmm.core.problem import Problem, Query
-from exacthmm.core.run import Run
-from exacthmm.core.trellis import Trellis
 from exacthmm.quantities import Quantity
-from exacthmm.render.formulas import Operation, largest, over, plus, times
+from exacthmm.render.notation import Operation, largest, over, plus, times
 
 
 @dataclass(frozen=True)

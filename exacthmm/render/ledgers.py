@@ -6,13 +6,13 @@ from fractions import Fraction
 from itertools import groupby, islice
 from typing import Any
 
-from exacthmm.core.labels import Label
+from exacthmm.core.inputs.labels import Label
+from exacthmm.core.models.run import Run
+from exacthmm.core.models.trellis import Trellis
+from exacthmm.core.numbers.rationals import decimal_places, exact_text
+from exacthmm.core.numbers.rounding import Rounding
 from exacthmm.core.problem import Problem, Query
-from exacthmm.core.rationals import decimal_places, exact_text
-from exacthmm.core.rounding import Rounding
-from exacthmm.core.run import Run
-from exacthmm.core.trellis import Trellis
-from exacthmm.files.writing import decimal_text, number_text
+from exacthmm.files.examples.writing import decimal_text, number_text
 from exacthmm.quantities import Quantity
 from exacthmm.render.tables import Table
 

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from exacthmm.core.hmm import HMM
+from exacthmm.core.models.hmm import HMM
+from exacthmm.core.models.trellis import Trellis
 from exacthmm.core.problem import Problem, Query
-from exacthmm.core.trellis import Trellis
 from exacthmm.quantities import QUANTITIES
-from exacthmm.render.blocks import Block, Row
-from exacthmm.render.formulas import Notation
-from exacthmm.render.givens import model_tables
-from exacthmm.render.html_page import STYLE, html_blocks
+from exacthmm.render.diagrams.state_diagram import state_diagram
+from exacthmm.render.diagrams.trellis_diagram import trellis_diagram
+from exacthmm.render.diagrams.trellis_graph import DRAWN_STEPS
+from exacthmm.render.formats.blocks import Block, Row
+from exacthmm.render.formats.html_page import STYLE, html_blocks
 from exacthmm.render.ledgers import laid_out
-from exacthmm.render.state_diagram import state_diagram
-from exacthmm.render.trellis_diagram import trellis_diagram
-from exacthmm.render.trellis_graph import DRAWN_STEPS
+from exacthmm.render.notation import Notation
 from exacthmm.render.working import given_scale
+from exacthmm.render.worksheets.givens import model_tables
 
 _TABULATED = 12  # states, and symbols
 _LISTED_VALUES = 200
@@ -28,12 +28,12 @@ def html(shown: object) -> str:
     if isinstance(shown, Trellis):
         return _fragment(html_blocks(list(_trellis(shown))))
     # Someone who only looks at models never needs the verifier.
-    from exacthmm.render import report_html
+    from exacthmm.render.reports import html
     from exacthmm.verify import Report
 
     if not isinstance(shown, Report):
         raise TypeError(f"there is no HTML for a {type(shown).__name__}")
-    return _fragment(report_html.report_section(shown, _LISTED_VALUES), report_html.STYLE)
+    return _fragment(html.report_section(shown, _LISTED_VALUES), html.STYLE)
 
 
 def _fragment(body: str, style: str = "") -> str:

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from exacthmm.core.learning import PARTS
-from exacthmm.core.reals import is_zero
-from exacthmm.core.run import Run
+from exacthmm.core.models.learning import PARTS
+from exacthmm.core.models.run import Run
+from exacthmm.core.numbers.reals import is_zero
 from exacthmm.render.derivations import Cell
-from exacthmm.render.formulas import over, plus, times
+from exacthmm.render.notation import over, plus, times
 
 REESTIMATES = tuple(f"reestimated_{part}" for part in PARTS)
 

@@ -4,15 +4,15 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any, Unpack
 
-from exacthmm.core.computation import Form
-from exacthmm.core.irrational import Irrational
+from exacthmm.core.engine.computation import Form
+from exacthmm.core.numbers.irrational import Irrational
+from exacthmm.core.numbers.reals import Scale, checked_scale
 from exacthmm.core.problem import Problem, Query
-from exacthmm.core.reals import Scale, checked_scale
 from exacthmm.errors import InputError
 from exacthmm.quantities import Quantity
 from exacthmm.render.derivations import DERIVATIONS, Cell, share
-from exacthmm.render.formulas import Notation, Operation, Shown, simplified
 from exacthmm.render.ledgers import path_text, value_text
+from exacthmm.render.notation import Notation, Operation, Shown, simplified
 from exacthmm.render.reestimates import REESTIMATES, reestimate
 
 EXPLAINED = (*DERIVATIONS, "backpointer", "best_path", "posterior_path", *REESTIMATES)

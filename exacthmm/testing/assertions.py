@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from exacthmm.errors import InputError
-from exacthmm.oracle import worker
-from exacthmm.oracle.case import Case
+from exacthmm.oracle.cases.case import CheckCase
 from exacthmm.oracle.conventions import Conventions
-from exacthmm.oracle.instance import Instance, exact_values
-from exacthmm.oracle.judging import judge
+from exacthmm.oracle.judging.answers import judge
+from exacthmm.oracle.judging.checks import Check
+from exacthmm.oracle.judging.instance import Instance, exact_values
 from exacthmm.oracle.operations import PATHS_ASKED, Operation, operation_named
 from exacthmm.oracle.protocol import Reply
-from exacthmm.oracle.report import check_text
-from exacthmm.oracle.targets import target_of
-from exacthmm.oracle.verdicts import Check
+from exacthmm.oracle.reports.text import check_text
+from exacthmm.oracle.targets import worker
+from exacthmm.oracle.targets.target import target_of
 
 
 def assert_optimal_path(
@@ -112,14 +112,16 @@ def _instance(
         matrices, evidence = weights("transitions", 3, turn), weights("evidence", 2, True)
         first = matrices[0] if matrices else [[Fraction(1)] * len(initial)] * len(initial)
         steps = [range(len(evidence[0]))]
-        case = Case("basic/given", initial, first, evidence, steps, weights("final", 1), matrices)
+        case = CheckCase(
+            "basic/given", initial, first, evidence, steps, weights("final", 1), matrices
+        )
         if len(matrices or ()) != len(steps[0]) - 1:
             raise InputError("`transitions` needs one matrix fewer than `evidence` has rows")
     else:
         given = inputs["sequences"] if operation.form == "batch" else [inputs["observations"]]
         sequences = [np.ravel(worker.plain(each)).tolist() for each in given]
         model = initial, weights("transition", 2, turn), weights("emission", 2)
-        case = Case("basic/given", *model, sequences)
+        case = CheckCase("basic/given", *model, sequences)
     problem = case.problem()  # raises InputError for shapes and symbols that do not fit
     if not problem.runs or any(type(s) is not int for each in case.sequences for s in each):
         raise InputError("give at least one sequence, of integers that count from 0")

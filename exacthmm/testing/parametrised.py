@@ -10,8 +10,8 @@ from exacthmm.errors import InputError
 from exacthmm.oracle import suite
 from exacthmm.oracle.known import load_known
 from exacthmm.oracle.operations import OPERATIONS
-from exacthmm.oracle.report import fault_text, pattern, stale_text
-from exacthmm.oracle.targets import target_of
+from exacthmm.oracle.reports.text import fault_text, pattern, stale_text
+from exacthmm.oracle.targets.target import target_of
 
 
 def conformance(
@@ -46,7 +46,7 @@ def conformance(
         raise InputError("nothing is left to check; change `skip` or `only`")
 
     @cache
-    def report_on(name: str) -> suite.Report:
+    def report_on(name: str) -> suite.SuiteResult:
         """All its groups run together, since naming a cause takes the passes as well."""
         with target_of(implementation, python) as target:
             return suite.check(target, replace(selection, operations=[name]), entries)

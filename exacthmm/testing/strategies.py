@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from exacthmm.core.hmm import HMM
-from exacthmm.core.run import Run
-from exacthmm.core.trellis import Trellis
-from exacthmm.oracle.strategies import distributions, weights
+from exacthmm.core.models.hmm import HMM
+from exacthmm.core.models.run import Run
+from exacthmm.core.models.trellis import Trellis
+from exacthmm.oracle.cases.strategies import distributions, weights
 
 __all__ = ["arrays", "distributions", "models", "observations", "runs", "trellises"]
 

@@ -5,15 +5,15 @@ from fractions import Fraction
 from typing import Any
 
 from exacthmm import limits
-from exacthmm.core.arithmetic import Value
-from exacthmm.core.chain import Matrix
-from exacthmm.core.irrational import power
+from exacthmm.core.engine.arithmetic import Value
+from exacthmm.core.engine.chain import Matrix
+from exacthmm.core.engine.recurrence import Column, propagate, weigh
+from exacthmm.core.engine.semirings import SUM_PRODUCT, Semiring
+from exacthmm.core.engine.sums import edge_masses
+from exacthmm.core.models.trellis import Trellis
+from exacthmm.core.numbers.irrational import power
+from exacthmm.core.numbers.rounding import Rounding
 from exacthmm.core.problem import Problem, Query
-from exacthmm.core.recurrence import Column, propagate, weigh
-from exacthmm.core.rounding import Rounding
-from exacthmm.core.semirings import SUM_PRODUCT, Semiring
-from exacthmm.core.sums import edge_masses
-from exacthmm.core.trellis import Trellis
 from exacthmm.errors import ExactHMMError, InputError
 from exacthmm.quantities import QUANTITIES, Quantity
 from exacthmm.verify.recipes import FROM_THE_END, Recipe, recipes_for, shares

@@ -8,11 +8,11 @@ from functools import partial
 from typing import Any
 
 from exacthmm import limits
-from exacthmm.core.irrational import power
-from exacthmm.core.printed import Printed
+from exacthmm.core.numbers.irrational import power
+from exacthmm.core.numbers.printed import Printed
+from exacthmm.core.numbers.reals import Scale
+from exacthmm.core.numbers.rounding import Rounding
 from exacthmm.core.problem import Query
-from exacthmm.core.reals import Scale
-from exacthmm.core.rounding import Rounding
 from exacthmm.errors import ExactHMMError
 from exacthmm.quantities import Quantity
 from exacthmm.verify.by_hand import Sheet

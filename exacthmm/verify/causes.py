@@ -7,12 +7,12 @@ from functools import partial
 from math import prod
 from typing import Any
 
-from exacthmm.core.computation import Form
-from exacthmm.core.printed import Printed
+from exacthmm.core.engine.computation import Form
+from exacthmm.core.numbers.printed import Printed
 from exacthmm.core.problem import Problem, Query
 from exacthmm.errors import ExactHMMError
 from exacthmm.mistakes import CATALOGUE, NAN, Mistake, Question
-from exacthmm.mistakes.model import Answer, Variant, attempt
+from exacthmm.mistakes.mistake import Answer, Variant, attempt
 from exacthmm.quantities import Quantity
 from exacthmm.verify.carried import reading_of
 from exacthmm.verify.digits import agreement, approximate

@@ -3,10 +3,10 @@
 from math import prod
 from typing import Any
 
-from exacthmm.core.arithmetic import INTEGERS, IRRATIONALS
-from exacthmm.core.trellis import Trellis
+from exacthmm.core.engine.arithmetic import INTEGERS, IRRATIONALS
+from exacthmm.core.models.trellis import Trellis
 from exacthmm.errors import ZeroEvidenceError
-from exacthmm.files.example import Example
+from exacthmm.files.examples.example import Example
 
 _MOST_PATHS = {INTEGERS: 1_000, IRRATIONALS: 100}
 _LONGEST = 20

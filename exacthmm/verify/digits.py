@@ -7,9 +7,9 @@ from functools import cache, lru_cache
 from statistics import median_low
 from typing import NamedTuple
 
-from exacthmm.core.printed import Printed
-from exacthmm.core.reals import Enclosed, Real, Scale, compare, is_zero
-from exacthmm.core.rounding import Rounding
+from exacthmm.core.numbers.printed import Printed
+from exacthmm.core.numbers.reals import Enclosed, Real, Scale, compare, is_zero
+from exacthmm.core.numbers.rounding import Rounding
 from exacthmm.errors import TooLargeError
 
 UNIT_ROUNDOFF = Fraction(1, 2**53)

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from itertools import islice
 from typing import Any, NamedTuple
 
-from exacthmm.core.printed import Printed
+from exacthmm.core.models.trellis import Trellis
+from exacthmm.core.numbers.printed import Printed
+from exacthmm.core.numbers.rationals import exact_text
 from exacthmm.core.problem import Problem
-from exacthmm.core.rationals import exact_text
-from exacthmm.core.trellis import Trellis
 from exacthmm.errors import InputError
-from exacthmm.files.claims import Statement
+from exacthmm.files.examples.claims import Statement
 
 _LISTED = 8  # optima shown as the answer to `best_paths`
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 
-from exacthmm.core.printed import Printed
-from exacthmm.core.reals import is_zero
-from exacthmm.core.sequences import joint_likelihood
+from exacthmm.core.models.sequences import joint_likelihood
+from exacthmm.core.numbers.printed import Printed
+from exacthmm.core.numbers.reals import is_zero
 from exacthmm.errors import InputError, ZeroEvidenceError
-from exacthmm.files.claims import UNDEFINED, Claim, Statement
-from exacthmm.files.example import Example
-from exacthmm.files.examples import in_file
+from exacthmm.files.examples.claims import UNDEFINED, Claim, Statement
+from exacthmm.files.examples.example import Example
+from exacthmm.files.loading import in_file
 from exacthmm.verify import digits
 from exacthmm.verify.carried import Carrier, reading_of
 from exacthmm.verify.cross_check import cross_check
@@ -149,7 +149,7 @@ def _first_value(table: object) -> object:
 
 
 def _is_identity(claim: Claim, statement: Statement, true: object) -> bool:
-    from exacthmm.files.formulas import identical  # sympy is slow to import
+    from exacthmm.files.notation.formulas import identical  # sympy is slow to import
 
     if claim.scale != "linear":
         raise InputError("a formula is checked on the linear scale; remove `scale`")

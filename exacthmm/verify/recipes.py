@@ -7,11 +7,11 @@ from math import prod
 from typing import TYPE_CHECKING, Any
 
 from exacthmm import limits
-from exacthmm.core.arithmetic import Value
-from exacthmm.core.learning import PARTS, Parameters
+from exacthmm.core.engine.arithmetic import Value
+from exacthmm.core.engine.recurrence import Column, weigh
+from exacthmm.core.engine.semirings import MAX_PRODUCT, SUM_PRODUCT
+from exacthmm.core.models.learning import PARTS, Parameters
 from exacthmm.core.problem import Problem, Query
-from exacthmm.core.recurrence import Column, weigh
-from exacthmm.core.semirings import MAX_PRODUCT, SUM_PRODUCT
 from exacthmm.quantities import QUANTITIES
 
 if TYPE_CHECKING:

@@ -7,14 +7,14 @@ from fractions import Fraction
 from typing import Any
 
 from exacthmm.core.frozen import notebook_html
-from exacthmm.core.printed import Printed
-from exacthmm.core.rationals import exact_text
-from exacthmm.core.reals import Enclosed
-from exacthmm.core.rounding import Rounding
+from exacthmm.core.numbers.printed import Printed
+from exacthmm.core.numbers.rationals import exact_text
+from exacthmm.core.numbers.reals import Enclosed
+from exacthmm.core.numbers.rounding import Rounding
 from exacthmm.errors import TooLargeError, ZeroEvidenceError
-from exacthmm.files.claims import UNDEFINED, Claim, Statement
-from exacthmm.files.example import Example
-from exacthmm.files.writing import decimal_text, plain
+from exacthmm.files.examples.claims import UNDEFINED, Claim, Statement
+from exacthmm.files.examples.example import Example
+from exacthmm.files.examples.writing import decimal_text, plain
 
 _SHORT = 16  # steps; up to here a sum of powers is worth writing out
 

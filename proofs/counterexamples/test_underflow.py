@@ -7,8 +7,8 @@ Covers: one witness, K = 1 and T = 1,075.
 from fractions import Fraction as F
 
 from exacthmm import HMM
-from exacthmm.core import recurrence
-from exacthmm.core.semirings import SUM_PRODUCT
+from exacthmm.core.engine import recurrence
+from exacthmm.core.engine.semirings import SUM_PRODUCT
 
 WITNESS = {"initial": [1], "transition": [[1]], "emission": [["1/2", "1/2"]]}
 

@@ -12,7 +12,7 @@ from itertools import product
 import sympy
 
 from exacthmm import HMM
-from exacthmm.core.irrational import power
+from exacthmm.core.numbers.irrational import power
 from proofs.tools.worksheet import LOGS, NAMES, OBSERVED, decimals
 
 x = sympy.Symbol("x")

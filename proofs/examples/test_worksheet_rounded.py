@@ -9,10 +9,10 @@ from decimal import Decimal
 from fractions import Fraction
 
 from exacthmm import HMM
-from exacthmm.core import recurrence
-from exacthmm.core.irrational import power
-from exacthmm.core.rounding import Rounding
-from exacthmm.core.semirings import SUM_PRODUCT
+from exacthmm.core.engine import recurrence
+from exacthmm.core.engine.semirings import SUM_PRODUCT
+from exacthmm.core.numbers.irrational import power
+from exacthmm.core.numbers.rounding import Rounding
 from proofs.tools.worksheet import LOGS, NAMES, OBSERVED, decimals
 
 written = Rounding(places=1, scale="ln")

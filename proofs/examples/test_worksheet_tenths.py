@@ -10,7 +10,7 @@ from decimal import Decimal
 from fractions import Fraction as F
 
 from exacthmm import HMM
-from exacthmm.core.rounding import Rounding
+from exacthmm.core.numbers.rounding import Rounding
 from proofs.tools.search import rows
 from proofs.tools.worksheet import LOGS, NAMES, OBSERVED
 

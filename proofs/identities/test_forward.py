@@ -4,8 +4,8 @@ Method: polynomial identity.
 Covers: all weights, K ≤ 4 and T ≤ 6; by induction, every length for K ≤ 6.
 """
 
-from exacthmm.core.recurrence import last_column
-from exacthmm.core.semirings import SUM_PRODUCT
+from exacthmm.core.engine.recurrence import last_column
+from exacthmm.core.engine.semirings import SUM_PRODUCT
 from proofs.tools.polynomials import free_hmm, indeterminates, trellis_of
 from proofs.tools.weights import sizes
 

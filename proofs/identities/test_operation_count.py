@@ -8,8 +8,8 @@ from collections import Counter
 from itertools import product
 
 from exacthmm import Enumeration
-from exacthmm.core import recurrence
-from exacthmm.core.semirings import Semiring
+from exacthmm.core.engine import recurrence
+from exacthmm.core.engine.semirings import Semiring
 from proofs.tools.weights import Weights
 
 

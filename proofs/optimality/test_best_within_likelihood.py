@@ -11,8 +11,8 @@ from functools import reduce
 
 import z3
 
-from exacthmm.core.recurrence import propagate, weigh
-from exacthmm.core.semirings import SUM_PRODUCT, Semiring
+from exacthmm.core.engine.recurrence import propagate, weigh
+from exacthmm.core.engine.semirings import SUM_PRODUCT, Semiring
 from proofs.tools.smt import prove
 from proofs.tools.weights import Weights
 

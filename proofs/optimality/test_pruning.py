@@ -12,7 +12,7 @@ from unittest.mock import patch
 import numpy as np
 import z3
 
-from exacthmm.core import pruning
+from exacthmm.core.engine.fast import pruning
 from proofs.tools.smt import prove
 from proofs.tools.weights import Weights
 

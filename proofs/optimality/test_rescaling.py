@@ -11,7 +11,7 @@ from functools import partial
 
 import z3
 
-from exacthmm.core import paths
+from exacthmm.core.engine import best_paths
 from proofs.tools.polynomials import indeterminates, trellis_of
 from proofs.tools.smt import Weight, cases, equal, unknown_weights
 
@@ -21,15 +21,15 @@ FACTOR = Weight.named("factor")
 def same_step(weights):
     chain = weights.chain()
     step = chain.matrices[0], chain.evidence[1]
-    after, pointers = paths.relax(weights.initial, *step)
-    rescaled, same = paths.relax([cell * FACTOR for cell in weights.initial], *step)
+    after, pointers = best_paths.relax(weights.initial, *step)
+    rescaled, same = best_paths.relax([cell * FACTOR for cell in weights.initial], *step)
     columns = [equal(a * FACTOR, b) for a, b in zip(after, rescaled, strict=True)]
     return z3.And(pointers == same, *columns)
 
 
 def same_end(column):
     rescaled = [cell * FACTOR for cell in column]
-    return z3.BoolVal(paths.maximisers(column) == paths.maximisers(rescaled))
+    return z3.BoolVal(best_paths.maximisers(column) == best_paths.maximisers(rescaled))
 
 
 def test_no_pointer_changes():

@@ -11,13 +11,13 @@ from functools import partial
 
 import z3
 
-from exacthmm.core import paths
-from exacthmm.core.arithmetic import Arithmetic
+from exacthmm.core.engine import best_paths
+from exacthmm.core.engine.arithmetic import Arithmetic
 from proofs.tools.smt import MAXIMUM, cases, equal, unknown_weights
 
 
 def decodes_rightly(weights, is_best, sparse):
-    found = paths.optima(Arithmetic(), weights.chain(sparse))
+    found = best_paths.optima(Arithmetic(), weights.chain(sparse))
     listed = [tuple(path) for path in found]
 
     # 1. The paths come once each, ordered from the end, and traceback gives the first.

@@ -14,7 +14,7 @@ from itertools import combinations, product
 
 import z3
 
-from exacthmm.core import paths
+from exacthmm.core.engine import best_paths
 from proofs.tools.smt import Weight, at_most, cases, equal, is_maximum, unknown_weights
 
 RIVAL = Weight.named("rival")  # the weight of any prefix at all
@@ -42,7 +42,7 @@ def chooses_rightly(chosen, cell, before, extended):
 
 def one_step(weights, sparse):
     chain = weights.chain(sparse)
-    after, pointers = paths.relax(weights.initial, chain.matrices[0], chain.evidence[1])
+    after, pointers = best_paths.relax(weights.initial, chain.matrices[0], chain.evidence[1])
     return z3.And(
         [
             chooses_rightly(chosen, cell, weights.initial, partial(weights.extended, target=j))
@@ -53,7 +53,9 @@ def one_step(weights, sparse):
 
 def the_end(column, final):
     ending = [cell * weight for cell, weight in zip(column, final, strict=True)]
-    return chooses_rightly(paths.maximisers(ending), max(ending), column, lambda w, i: w * final[i])
+    return chooses_rightly(
+        best_paths.maximisers(ending), max(ending), column, lambda w, i: w * final[i]
+    )
 
 
 def test_the_step():
@@ -75,8 +77,8 @@ def test_traceback_follows_first_pointers():
     for k, layers in [(1, 3), (2, 3), (3, 1)]:
         choices = [tied for n in range(1, k + 1) for tied in combinations(range(k), n)]
         for ends in choices:
-            assert paths.Optima([], ends).first() == [ends[0]]
+            assert best_paths.Optima([], ends).first() == [ends[0]]
             for count in range(1, layers + 1):
                 for *earlier, last in product(product(choices, repeat=k), repeat=count):
-                    shorter = paths.Optima(earlier, last[ends[0]]).first()
-                    assert paths.Optima([*earlier, last], ends).first() == [*shorter, ends[0]]
+                    shorter = best_paths.Optima(earlier, last[ends[0]]).first()
+                    assert best_paths.Optima([*earlier, last], ends).first() == [*shorter, ends[0]]

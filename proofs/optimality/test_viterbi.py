@@ -8,8 +8,8 @@ Covers: all weights, K ≤ 3 and T ≤ 4; by induction, every length for K ≤ 6
 
 import z3
 
-from exacthmm.core import recurrence
-from exacthmm.core.semirings import MAX_PRODUCT
+from exacthmm.core.engine import recurrence
+from exacthmm.core.engine.semirings import MAX_PRODUCT
 from proofs.tools.smt import (
     MAXIMUM,
     ONE,

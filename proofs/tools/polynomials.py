@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import sympy
 
 from exacthmm import HMM, Trellis
-from exacthmm.core.arithmetic import Arithmetic
-from exacthmm.core.labels import Labels
+from exacthmm.core.engine.arithmetic import Arithmetic
+from exacthmm.core.inputs.labels import Labels
 from proofs.tools.weights import Weights
 
 

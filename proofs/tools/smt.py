@@ -10,7 +10,7 @@ from functools import cache, reduce
 
 import z3
 
-from exacthmm.core.semirings import Semiring
+from exacthmm.core.engine.semirings import Semiring
 from proofs.tools.weights import Weights
 
 PATIENCE = 120_000  # milliseconds for one question

@@ -4,7 +4,7 @@ from itertools import pairwise, product
 from math import prod
 from typing import NamedTuple
 
-from exacthmm.core.chain import Chain, Matrix, Pooled, Vector
+from exacthmm.core.engine.chain import Chain, Matrix, Pooled, Vector
 
 
 class Weights(NamedTuple):

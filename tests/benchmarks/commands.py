@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from exacthmm.core.problem import Problem
-from exacthmm.files.writing import example_document, example_text
+from exacthmm.files.examples.writing import example_document, example_text
 from tests.benchmarks.engine import case
 from tests.benchmarks.timing import duration, ratio, show, timed
 from tests.examples import FIXTURES

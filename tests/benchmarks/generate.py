@@ -13,8 +13,8 @@ from time import process_time
 from tabulate import tabulate
 
 from exacthmm.generate import UnmetError, generate, generate_cover, generate_variants
-from exacthmm.generate.chance import Chance
-from exacthmm.generate.drafts import drawn
+from exacthmm.generate.candidates.drafts import drawn
+from exacthmm.generate.candidates.random_choices import Chance
 from exacthmm.generate.request import Request
 
 SEEDS = range(100, 120)

@@ -12,7 +12,7 @@ from tabulate import tabulate
 
 from exacthmm.oracle import suite
 from exacthmm.oracle.shipped import STARTERS
-from exacthmm.oracle.targets import Program
+from exacthmm.oracle.targets.target import Program
 from tests.oracle.implementations import CORRECT
 from tests.oracle.support import constants
 

@@ -9,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exacthmm import HMM, TooLargeError, Trellis, ZeroEvidenceError
-from exacthmm.core import paths, rationals, recurrence
-from exacthmm.core.arithmetic import INTEGERS
-from exacthmm.core.semirings import MAX_PRODUCT, SUM_PRODUCT
+from exacthmm.core.engine import best_paths, recurrence
+from exacthmm.core.engine.arithmetic import INTEGERS
+from exacthmm.core.engine.semirings import MAX_PRODUCT, SUM_PRODUCT
+from exacthmm.core.numbers import rationals
 from tests.benchmarks.engine import case
 from tests.strategies import bare_trellises, log_trellises, models, trellises
 
@@ -55,8 +56,8 @@ def assert_sums_agree(run):
 def assert_optima_agree(run):
     chain = run.lifted(run.arithmetic)
     plain, pruned = (
-        paths.all_survivors(run.arithmetic, chain),
-        paths.pruned_optima(run.arithmetic, chain),
+        best_paths.all_survivors(run.arithmetic, chain),
+        best_paths.pruned_optima(run.arithmetic, chain),
     )
     best = recurrence.total(MAX_PRODUCT, run.chain)
     assert run.best_path_probability() == best
@@ -114,7 +115,7 @@ near_ties = st.sampled_from([0, 1, 1 + HAIR, 1 - HAIR, 2, 2 + HAIR, Fraction(1, 
 )
 def test_pruning_keeps_exactly_the_best_paths(trellis):
     found, brute = (
-        paths.pruned_optima(trellis.arithmetic, trellis.lifted(trellis.arithmetic)),
+        best_paths.pruned_optima(trellis.arithmetic, trellis.lifted(trellis.arithmetic)),
         trellis.enumerate(),
     )
     expected = brute.best_paths() if brute.likelihood() else []

@@ -7,10 +7,10 @@ import pytest
 from flint import arb, ctx
 
 from exacthmm import HMM, TooLargeError, Trellis, ZeroEvidenceError
-from exacthmm.core import computation, scaled_tables, sums
-from exacthmm.core.arithmetic import INTEGERS
-from exacthmm.core.reals import Enclosed, ball_of, compare
-from exacthmm.core.rounding import Rounding
+from exacthmm.core.engine import computation, scaled_tables, sums
+from exacthmm.core.engine.arithmetic import INTEGERS
+from exacthmm.core.numbers.reals import Enclosed, ball_of, compare
+from exacthmm.core.numbers.rounding import Rounding
 
 UNEVEN = Trellis(
     ["a b", "c d e", "f g", "h i j"],

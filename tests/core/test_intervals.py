@@ -8,7 +8,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from exacthmm import HMM, InputError, Trellis, best_path_intervals
-from exacthmm.core.intervals import LISTED_PATHS
+from exacthmm.core.parametric.intervals import LISTED_PATHS
 from tests.strategies import rows
 
 p, q = sympy.symbols("p q")

@@ -10,9 +10,9 @@ import pytest
 import sympy
 
 from exacthmm import InputError, TooLargeError, Trellis, limits
-from exacthmm.core.irrational import power
-from exacthmm.core.rationals import exact_text
-from exacthmm.core.rounding import Rounding
+from exacthmm.core.numbers.irrational import power
+from exacthmm.core.numbers.rationals import exact_text
+from exacthmm.core.numbers.rounding import Rounding
 
 E, ROOT = power("ln", Fraction(1)), power("log2", Fraction(1, 2))
 

@@ -12,9 +12,9 @@ from hypothesis import given, reject
 from hypothesis import strategies as st
 
 from exacthmm import HMM, InputError, TooLargeError, ZeroEvidenceError, limits
-from exacthmm.core.learning import PARTS, Training
+from exacthmm.core.models.learning import PARTS, Training
+from exacthmm.core.numbers.rounding import Rounding
 from exacthmm.core.problem import Problem
-from exacthmm.core.rounding import Rounding
 from tests.strategies import distributions, models, rows
 
 EGGS = HMM([0.2, 0.8], [[0.5, 0.5], [0.3, 0.7]], [[0.3, 0.7], [0.8, 0.2]])

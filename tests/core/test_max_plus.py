@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 from exacthmm import Trellis
-from exacthmm.core import max_plus, paths
-from exacthmm.core.irrational import power
-from exacthmm.core.max_plus import IMPOSSIBLE, arrivals, below_zero
+from exacthmm.core.engine import best_paths
+from exacthmm.core.engine.fast import max_plus
+from exacthmm.core.engine.fast.max_plus import IMPOSSIBLE, arrivals, below_zero
+from exacthmm.core.numbers.irrational import power
 
 
 def below_the_best(row):
@@ -43,7 +44,7 @@ def test_each_column_is_shifted_to_a_best_score_of_0():
 
 
 def pruned(trellis):
-    found = paths.pruned_optima(trellis.arithmetic, trellis.lifted(trellis.arithmetic))
+    found = best_paths.pruned_optima(trellis.arithmetic, trellis.lifted(trellis.arithmetic))
     return [trellis.named(path) for path in found]
 
 

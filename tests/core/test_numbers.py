@@ -12,12 +12,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exacthmm import InputError, Trellis
-from exacthmm.core.irrational import power
-from exacthmm.core.printed import parse_number
-from exacthmm.core.rationals import exact_text
-from exacthmm.core.reals import compare
-from exacthmm.core.rounding import Rounding
-from exacthmm.core.weights import weight
+from exacthmm.core.inputs.weights import weight
+from exacthmm.core.numbers.irrational import power
+from exacthmm.core.numbers.printed import parse_number
+from exacthmm.core.numbers.rationals import exact_text
+from exacthmm.core.numbers.reals import compare
+from exacthmm.core.numbers.rounding import Rounding
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ import pytest
 import sympy
 
 from exacthmm import HMM, InputError, TooLargeError, Trellis, limits
-from exacthmm.core.labels import Labels
-from exacthmm.core.printed import has_clear_decimal_comma, is_number, parse_number
+from exacthmm.core.inputs.labels import Labels
+from exacthmm.core.numbers.printed import has_clear_decimal_comma, is_number, parse_number
 from exacthmm.core.problem import Problem, Query
 
 HALVES, STAY = [0.5, 0.5], [[1, 0], [0, 1]]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exacthmm.core.semirings import MAX_PRODUCT, REACHABILITY, SUM_PRODUCT, top_k
+from exacthmm.core.engine.semirings import MAX_PRODUCT, REACHABILITY, SUM_PRODUCT, top_k
 from tests.strategies import weights
 
 rankings = st.lists(weights.filter(bool), max_size=3).map(

@@ -10,10 +10,10 @@ from hypothesis import given
 
 from exacthmm import InputError, TooLargeError, load
 from exacthmm.core.problem import Problem
-from exacthmm.files.claims import QUALIFIERS
-from exacthmm.files.examples import KEYS, example_files, parse
-from exacthmm.files.schema import example_schema
-from exacthmm.files.writing import example_document, example_text
+from exacthmm.files.examples.claims import QUALIFIERS
+from exacthmm.files.examples.schema import example_schema
+from exacthmm.files.examples.writing import example_document, example_text
+from exacthmm.files.loading import KEYS, example_files, parse
 from exacthmm.quantities import QUANTITIES
 from exacthmm.verify import verify_example
 from tests.examples import FIXTURES, MODEL, pasted, with_claims

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exacthmm import InputError, TooLargeError, limits
-from exacthmm.files.formulas import checked_names, identical, parse_formula
+from exacthmm.files.notation.formulas import checked_names, identical, parse_formula
 
 NAMES = ["p", "q", "a_1", "b1", "theta", "λ"]
 p, q, a_1, b1, theta, lam = map(sympy.Symbol, NAMES)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exacthmm import InputError
-from exacthmm.files.examples import parse
+from exacthmm.files.loading import parse
 from tests.examples import MODEL, pasted, results_of, with_claims
 
 FORWARD = {

@@ -5,7 +5,7 @@ import random
 from tabulate import tabulate
 
 from exacthmm import InputError
-from exacthmm.files.examples import parse
+from exacthmm.files.loading import parse
 from tests.examples import pasted, results_of
 
 STATES = [

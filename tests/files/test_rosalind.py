@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exacthmm import HMM, InputError
-from exacthmm.files.examples import parse
+from exacthmm.files.loading import parse
 from exacthmm.verify import verify_example
 from tests.examples import run
 

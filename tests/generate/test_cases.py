@@ -6,10 +6,10 @@ from fractions import Fraction
 import pytest
 
 from exacthmm import InputError, TooLargeError
-from exacthmm.files.examples import load, parse
+from exacthmm.files.loading import load, parse
 from exacthmm.generate import NotFoundError, generate, generate_variants
-from exacthmm.generate.chance import Chance
-from exacthmm.generate.drafts import every_draft
+from exacthmm.generate.candidates.drafts import every_draft
+from exacthmm.generate.candidates.random_choices import RandomChoices
 from exacthmm.generate.request import Request
 from exacthmm.quantities import QUANTITIES
 from exacthmm.verify import verify_example
@@ -32,7 +32,7 @@ def test_seeds_differ():
 
 
 def test_splits_are_uniform():
-    chance = Chance(0)
+    chance = RandomChoices(0)
     counts = Counter(tuple(chance.split(5, 3)) for _ in range(6000))
     assert all(sum(split) == 5 and min(split) > 0 for split in counts)
     assert len(counts) == 6

@@ -6,10 +6,10 @@ import pytest
 
 from exacthmm import HMM, InputError
 from exacthmm.core.problem import Problem
-from exacthmm.files.examples import parse
+from exacthmm.files.loading import parse
 from exacthmm.generate import ImpossibleError, generate, generate_cover
 from exacthmm.generate.exposure import Examination
-from exacthmm.generate.questions import Topic
+from exacthmm.generate.topics import Topic
 from exacthmm.mistakes import CATALOGUE
 from exacthmm.verify import verify_example
 from tests.generate.by_definition import Raw, leaders

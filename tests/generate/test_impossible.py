@@ -5,8 +5,8 @@ from itertools import combinations_with_replacement
 import pytest
 
 from exacthmm.generate import PHENOMENA, ImpossibleError, NotFoundError, generate
-from exacthmm.generate.drafts import draft_count, every_draft
-from exacthmm.generate.obstacles import obstacle
+from exacthmm.generate.candidates.drafts import draft_count, every_draft
+from exacthmm.generate.impossibility import obstacle
 from exacthmm.generate.request import Request
 from tests.generate.by_definition import enumerated, every_case
 

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exacthmm.files.examples import parse
+from exacthmm.files.loading import parse
 from exacthmm.generate import PHENOMENA, ImpossibleError, generate
-from exacthmm.generate.chance import Chance
-from exacthmm.generate.drafts import drawn, nudged
+from exacthmm.generate.candidates.drafts import drawn, nudged
+from exacthmm.generate.candidates.random_choices import RandomChoices
+from exacthmm.generate.candidates.sketch import Sketch
 from exacthmm.generate.request import Request
-from exacthmm.generate.sketch import Sketch
 from exacthmm.verify import verify_example
 from tests.generate.by_definition import Raw, enumerated, recurred
 
@@ -102,7 +102,7 @@ def test_an_unscaled_float_forward_pass_underflows(seed):
     denominator=st.integers(2, 10),
 )
 def test_steering_and_deciding_agree_with_the_definitions(seed, **sizes):
-    chance = Chance(seed)
+    chance = RandomChoices(seed)
     draft = drawn(Request.of((), **sizes).shape, chance, sparse=True)
     for _ in range(8):
         draft = nudged(draft, chance, sparse=True)

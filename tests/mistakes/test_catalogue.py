@@ -10,7 +10,7 @@ import pytest
 from exacthmm import HMM, InputError
 from exacthmm.core.problem import Problem, Query
 from exacthmm.mistakes import CATALOGUE, NAN, Question, mistake_named
-from exacthmm.mistakes.model import attempt
+from exacthmm.mistakes.mistake import attempt
 from exacthmm.quantities import QUANTITIES
 
 

@@ -13,7 +13,7 @@ from types import SimpleNamespace
 import pytest
 
 from exacthmm.oracle import suite
-from exacthmm.oracle.targets import Target
+from exacthmm.oracle.targets.target import Target
 from tests.oracle.implementations.correct import log_numpy
 
 EXACTHMM = [sys.executable, "-m", "exacthmm"]

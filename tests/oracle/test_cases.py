@@ -1,9 +1,9 @@
 import hashlib
 from fractions import Fraction
 
-from exacthmm.oracle.case import EXTREME, GROUPS
 from exacthmm.oracle.cases import fixed_cases, random_cases
-from exacthmm.oracle.reductions import reductions
+from exacthmm.oracle.cases.case import EXTREME, GROUPS
+from exacthmm.oracle.cases.reductions import reductions
 
 FIXED = list(fixed_cases())
 

@@ -9,8 +9,8 @@ import pytest
 
 from exacthmm import HMM, InputError
 from exacthmm.cli import main
-from exacthmm.oracle.examples import literal
 from exacthmm.oracle.known import load_known
+from exacthmm.oracle.reports.failing_input import literal
 from exacthmm.oracle.shipped import STARTERS
 from tests.oracle.implementations import FAULTY
 from tests.oracle.support import QUICK, RIGHT, command, reported, require

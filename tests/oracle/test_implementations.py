@@ -4,10 +4,10 @@ import pytest
 
 from exacthmm.oracle import suite
 from exacthmm.oracle.cases import random_cases
-from exacthmm.oracle.instance import Instance
+from exacthmm.oracle.judging.instance import Instance
 from exacthmm.oracle.operations import OPERATIONS
-from exacthmm.oracle.report import pattern
-from exacthmm.oracle.targets import Program
+from exacthmm.oracle.reports.text import pattern
+from exacthmm.oracle.targets.target import Program
 from tests.oracle.implementations import CORRECT, FAULTY
 from tests.oracle.support import constants
 

@@ -8,8 +8,8 @@ import pytest
 
 from exacthmm.oracle.cases.building import written
 from exacthmm.oracle.conventions import Conventions
-from exacthmm.oracle.instance import Instance
-from exacthmm.oracle.judging import judge, prepare
+from exacthmm.oracle.judging.answers import judge, prepare
+from exacthmm.oracle.judging.instance import Instance
 from exacthmm.oracle.operations import OPERATIONS
 from exacthmm.oracle.protocol import Reply
 from tests.oracle.test_judging import CROSSING, IMPOSSIBLE, INF, LEDGER, MODES, NAN, judged

@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from exacthmm.oracle import bounds, strategies
+from exacthmm.oracle import bounds
+from exacthmm.oracle.cases import strategies
 from exacthmm.oracle.cases.building import written
 from exacthmm.oracle.conventions import Conventions
-from exacthmm.oracle.instance import Instance
-from exacthmm.oracle.judging import judge
+from exacthmm.oracle.judging.answers import judge
+from exacthmm.oracle.judging.instance import Instance
 from exacthmm.oracle.operations import OPERATIONS
 from exacthmm.oracle.protocol import Reply
 

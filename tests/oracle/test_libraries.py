@@ -10,7 +10,7 @@ import pytest
 from exacthmm import InputError
 from exacthmm.oracle import suite
 from exacthmm.oracle.shipped import LIBRARIES
-from exacthmm.oracle.targets import Program
+from exacthmm.oracle.targets.target import Program
 
 ALWAYS = ("hmmlearn", "hmmlearn-scaling", "nltk")
 # For each adapter: the version, the operations that pass everything, and some cases that fail.

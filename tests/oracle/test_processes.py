@@ -11,7 +11,7 @@ import pytest
 
 from exacthmm import limits
 from exacthmm.oracle import suite
-from exacthmm.oracle.targets import Program
+from exacthmm.oracle.targets.target import Program
 from tests.oracle.support import EXACTHMM, RIGHT
 
 

@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 from exacthmm import InputError
 from exacthmm.oracle.cases.building import written
 from exacthmm.oracle.conventions import DECLARATIONS, Conventions
-from exacthmm.oracle.diagnosis import diagnose
-from exacthmm.oracle.instance import Instance
-from exacthmm.oracle.judging import judge
+from exacthmm.oracle.diagnosis.causes import diagnose
+from exacthmm.oracle.judging.answers import judge
+from exacthmm.oracle.judging.checks import FAILING, PASSING, Check
+from exacthmm.oracle.judging.instance import Instance
 from exacthmm.oracle.operations import OPERATIONS
 from exacthmm.oracle.protocol import greeting_of, message_in, reply_of, request_line
-from exacthmm.oracle.report import check_text
-from exacthmm.oracle.verdicts import FAILING, PASSING, Check
+from exacthmm.oracle.reports.text import check_text
 
 numbers = st.sampled_from([0, 1, 0.5, -1.0, "inf", "-inf", "nan", None]) | st.floats()
 scalars = numbers | st.integers() | st.booleans() | st.text(max_size=4) | st.just(10**400)

@@ -9,10 +9,10 @@ import pytest
 
 from exacthmm.oracle import bounds
 from exacthmm.oracle.cases.building import rows_of, written
-from exacthmm.oracle.comparing import compared
 from exacthmm.oracle.conventions import Conventions
-from exacthmm.oracle.instance import Instance
-from exacthmm.oracle.judging import model_with_tolerances
+from exacthmm.oracle.judging.answers import model_with_tolerances
+from exacthmm.oracle.judging.arrays import compared
+from exacthmm.oracle.judging.instance import Instance
 from exacthmm.oracle.protocol import Reply
 from tests.oracle.test_judging import CROSSING, INF, LEDGER, SMOOTHED, judged, verdict
 

@@ -8,9 +8,10 @@ from types import FunctionType
 import pytest
 
 from exacthmm import Enumeration
-from exacthmm.core import path_weights, paths, products, recurrence, sums
-from exacthmm.core.chain import Chain, Vector
-from exacthmm.core.semirings import MAX_PRODUCT, SUM_PRODUCT
+from exacthmm.core.engine import best_paths, path_weights, recurrence, sums
+from exacthmm.core.engine.chain import Chain, Vector
+from exacthmm.core.engine.fast import products
+from exacthmm.core.engine.semirings import MAX_PRODUCT, SUM_PRODUCT
 from proofs.tools import index, worksheet
 
 
@@ -144,34 +145,34 @@ def min_for_max(monkeypatch, proof):
     monkeypatch.setattr(proof, "MAX_PRODUCT", MAX_PRODUCT._replace(total=partial(min, default=0)))
 
 
-@mistake_in(paths.relax)
+@mistake_in(best_paths.relax)
 def last_tied_predecessor(right, *arguments):
     column, pointers = right(*arguments)
     return column, tuple(tied[-1:] for tied in pointers)
 
 
-@mistake_in(paths.relax)
+@mistake_in(best_paths.relax)
 def pointers_into_dead_cells(right, column, matrix, evidence):
     ones = evidence.map(lambda weight: 1)
     return right(column, matrix, evidence)[0], right(column, matrix, ones)[1]
 
 
-@mistake_in(paths.relax)
+@mistake_in(best_paths.relax)
 def cells_capped_at_one(right, column, *rest):
     return right([min(cell, 1) for cell in column], *rest)
 
 
-@mistake_in(paths.maximisers)
+@mistake_in(best_paths.maximisers)
 def tie_at_zero(right, values):
     return right(values) or tuple(range(len(values)))
 
 
-@mistake_in(paths.Optima.first)
+@mistake_in(best_paths.Optima.first)
 def traceback_from_first_state(right, optima):
     return right(replace(optima, ends=[0]))
 
 
-@mistake_in(paths.Optima.first)
+@mistake_in(best_paths.Optima.first)
 def traceback_by_last_pointers(right, optima):
     return right(replace(optima, pointers=[[t[::-1] for t in layer] for layer in optima.pointers]))
 

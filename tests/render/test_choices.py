@@ -8,8 +8,8 @@ from hypothesis import assume, given
 from exacthmm.core.problem import Problem, Query
 from exacthmm.mistakes import Question
 from exacthmm.quantities import QUANTITIES
-from exacthmm.render.choices import choices
-from exacthmm.render.formulas import Notation
+from exacthmm.render.notation import Notation
+from exacthmm.render.worksheets.choices import choices
 from tests.render.support import LEDGER, LOGS
 from tests.strategies import trellises
 

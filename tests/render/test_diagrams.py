@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 
 from exacthmm import HMM
 from exacthmm.quantities import QUANTITIES
-from exacthmm.render.formulas import Notation
-from exacthmm.render.state_diagram import state_diagram
-from exacthmm.render.svg import svg
-from exacthmm.render.tikz import tikz
-from exacthmm.render.trellis_diagram import trellis_diagram
-from exacthmm.render.trellis_graph import TERMINAL, TrellisGraph
+from exacthmm.render.diagrams.state_diagram import state_diagram
+from exacthmm.render.diagrams.trellis_diagram import trellis_diagram
+from exacthmm.render.diagrams.trellis_graph import TERMINAL, TrellisGraph
+from exacthmm.render.formats.svg import svg
+from exacthmm.render.formats.tikz import tikz
+from exacthmm.render.notation import Notation
 from tests.render import support
 from tests.render.support import AWKWARD, CASINO, IMPOSSIBLE, LEDGER, LOGS, TIE, dense
 from tests.strategies import models, trellises

@@ -2,7 +2,7 @@ import pytest
 import sympy
 
 from exacthmm import HMM
-from exacthmm.files.examples import parse
+from exacthmm.files.loading import parse
 from exacthmm.render.notebook import html
 from exacthmm.verify import verify_example
 from tests.render.support import AWKWARD, IMPOSSIBLE, LEDGER, LEDGER_FILE, LOGS, TIE, Page, dense

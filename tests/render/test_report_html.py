@@ -1,6 +1,6 @@
 from exacthmm.errors import InputError
-from exacthmm.files.examples import parse
-from exacthmm.render.report_html import report_html
+from exacthmm.files.loading import parse
+from exacthmm.render.reports.html import report_html
 from exacthmm.verify import verify_example
 from tests.render.support import AWKWARD_FILE, LEDGER_FILE, Page, in_chromium
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exacthmm import HMM, InputError, ZeroEvidenceError
-from exacthmm.core.learning import PARTS, Training
+from exacthmm.core.models.learning import PARTS, Training
 from exacthmm.core.problem import Problem, Query
 from exacthmm.quantities import QUANTITIES
 from exacthmm.render.derivations import DERIVATIONS

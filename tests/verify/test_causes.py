@@ -8,7 +8,7 @@ import re
 import pytest
 
 from exacthmm import load
-from exacthmm.files.examples import example_files, parse
+from exacthmm.files.loading import example_files, parse
 from exacthmm.verify import verify_example
 from tests.examples import FIXTURES, pasted, results_of
 

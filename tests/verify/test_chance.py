@@ -9,10 +9,10 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from exacthmm.core.reals import Enclosed
+from exacthmm.core.numbers.reals import Enclosed
 from exacthmm.errors import InputError
 from exacthmm.mistakes import Mistake
-from exacthmm.mistakes.model import Answer
+from exacthmm.mistakes.mistake import Answer
 from exacthmm.verify import causes
 from tests.examples import MODEL, results_of
 

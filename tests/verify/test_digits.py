@@ -6,8 +6,8 @@ from fractions import Fraction
 import pytest
 from flint import arb
 
-from exacthmm.core.printed import parse_number
-from exacthmm.core.reals import Enclosed
+from exacthmm.core.numbers.printed import parse_number
+from exacthmm.core.numbers.reals import Enclosed
 from exacthmm.errors import TooLargeError
 from exacthmm.verify import digits
 from tests.examples import MODEL, results_of, verdicts_of

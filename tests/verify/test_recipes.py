@@ -6,10 +6,10 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from exacthmm.core.numbers.rounding import Rounding
 from exacthmm.core.problem import Query
-from exacthmm.core.rounding import Rounding
 from exacthmm.errors import InputError, TooLargeError
-from exacthmm.files.examples import parse
+from exacthmm.files.loading import parse
 from exacthmm.quantities import QUANTITIES
 from exacthmm.verify.by_hand import Sheet
 from exacthmm.verify.recipes import recipes_for

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from exacthmm.core.problem import Query
-from exacthmm.files.examples import parse
+from exacthmm.files.loading import parse
 from exacthmm.quantities import QUANTITIES
 from exacthmm.verify import verify_example
 from exacthmm.verify.truth import Tables

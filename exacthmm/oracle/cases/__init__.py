@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Iterator
 
-from exacthmm.oracle.case import GROUPS, Case
 from exacthmm.oracle.cases import large, small
-from exacthmm.oracle.cases.search import random_cases
+from exacthmm.oracle.cases.case import GROUPS, CheckCase
+from exacthmm.oracle.cases.seeded import random_cases
 
-__all__ = ["GROUPS", "Case", "fixed_cases", "random_cases"]
+__all__ = ["GROUPS", "CheckCase", "fixed_cases", "random_cases"]
 
 _BUILDERS = {
     "basic": small.basic,
@@ -20,7 +20,7 @@ _BUILDERS = {
 }
 
 
-def fixed_cases(groups: Collection[str] = GROUPS) -> Iterator[Case]:
+def fixed_cases(groups: Collection[str] = GROUPS) -> Iterator[CheckCase]:
     """The deterministic cases of these groups."""
     for group in GROUPS:
         if group in groups:

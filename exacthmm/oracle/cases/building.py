@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import accumulate, pairwise
 from random import Random
 
-from exacthmm.oracle.case import Case, Row, Rows
+from exacthmm.oracle.cases.case import CheckCase, Row, Rows
 
 
 def rows_of(text: str) -> Rows:
@@ -20,9 +20,9 @@ def rows_of(text: str) -> Rows:
 
 def written(
     id: str, initial: str, transition: str, emission: str, sequences: str, final: str | None = None
-) -> Case:
+) -> CheckCase:
     """Rows as for `rows_of`, and sequences of one-digit symbols such as `0110 01`."""
-    return Case(
+    return CheckCase(
         id,
         rows_of(initial)[0],
         rows_of(transition),
@@ -54,9 +54,9 @@ class Dice:
 
     def hmm(
         self, states: int, symbols: int, *lengths: int, parts: int = 20, zeros: float = 0
-    ) -> Case:
+    ) -> CheckCase:
         """A model with sequences of these lengths, which may be impossible if it has zeros."""
-        return Case(
+        return CheckCase(
             self.id,
             self.distribution(states, parts, zeros),
             [self.distribution(states, parts, zeros) for _ in range(states)],
@@ -64,7 +64,7 @@ class Dice:
             [[self.between(0, symbols - 1) for _ in range(length)] for length in lengths],
         )
 
-    def possible(self, case: Case) -> Case:
+    def possible(self, case: CheckCase) -> CheckCase:
         """The case with sequences of the same lengths that its model can emit."""
         sequences = []
         for old in case.sequences:
@@ -76,7 +76,7 @@ class Dice:
             sequences.append(sequence)
         return replace(case, sequences=sequences)
 
-    def trellis(self, states: int, length: int, varying: bool, zeros: float = 0) -> Case:
+    def trellis(self, states: int, length: int, varying: bool, zeros: float = 0) -> CheckCase:
         """Free weights on both sides of 1, with other evidence at each step."""
 
         def weights(size: int) -> Row:
@@ -87,7 +87,7 @@ class Dice:
         def matrix(width: int) -> Rows:
             return [weights(width) for _ in range(states)]
 
-        return Case(
+        return CheckCase(
             self.id,
             weights(states),
             matrix(states),

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from exacthmm.oracle.case import Case
 from exacthmm.oracle.cases.building import Dice, rows_of, written
+from exacthmm.oracle.cases.case import CheckCase
 from exacthmm.oracle.cases.small import EVEN, STAY
 
 
-def wide() -> Iterator[Case]:
+def wide() -> Iterator[CheckCase]:
     """Past the width of a vector register, a beam and a byte. Plain products still suffice."""
     for states in (17, 33, 70):
         yield Dice(f"wide/k{states}").hmm(states, 5, 3, parts=8 * states)
@@ -18,7 +18,7 @@ def wide() -> Iterator[Case]:
     yield _outsider(300)
 
 
-def _outsider(states: int) -> Case:
+def _outsider(states: int) -> CheckCase:
     """The best path starts in the least likely state, and keeps to the highest-numbered ones."""
     last, nothing = states - 1, Fraction(0)
     initial = [Fraction(2, 2 * states - 1)] * last + [Fraction(1, 2 * states - 1)]
@@ -27,10 +27,10 @@ def _outsider(states: int) -> Case:
         row[state], row[state - 1] = Fraction(1, 4), Fraction(3, 4)
     emission = [*rows_of(".998 .001 .001")] * (states - 3)
     emission += rows_of(".1 .1 .8; .1 .8 .1; .4 .3 .3")
-    return Case(f"wide/k{states}", initial, transition, emission, [[0, 1, 2]])
+    return CheckCase(f"wide/k{states}", initial, transition, emission, [[0, 1, 2]])
 
 
-def long() -> Iterator[Case]:
+def long() -> Iterator[CheckCase]:
     """Products underflow here, but no state falls out of range of the others."""
     for length in (33, 130, 300):
         yield Dice(f"long/t{length}").hmm(3, 4, length)
@@ -50,7 +50,7 @@ def long() -> Iterator[Case]:
     yield replace(dense, emission=rows_of("5 2 9; 3 8 4"), final=rows_of("1 3")[0])
 
 
-def out_of_range() -> Iterator[Case]:
+def out_of_range() -> Iterator[CheckCase]:
     """Tiny weights, and states that fall out of a float's range and later matter."""
     for tiny in ("1e-15", "1e-30", "1e-200"):
         sharp = f"* {tiny}; {tiny} *"

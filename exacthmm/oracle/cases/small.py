@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from exacthmm.oracle.case import Case
 from exacthmm.oracle.cases.building import Dice, written
+from exacthmm.oracle.cases.case import CheckCase
 
 EVEN, STAY = ".5 .5", "1 0; 0 1"
 _LEFT_TO_RIGHT = ".6 .4 0; 0 .7 .3; 0 0 1"
 _THREE = ".2 .5 .3", ".6 .3 .1; .1 .2 .7; .4 .1 .5", ".7 .2 .1; .1 .3 .6; .3 .5 .2"
 
 
-def basic() -> Iterator[Case]:
+def basic() -> Iterator[CheckCase]:
     shapes = [(2, 3), (3, 2), (1, 1), (1, 3), (2, 1)]
     sizes = [(k, m, t) for t in (1, 2, 3) for k, m in shapes]
     sizes += [(2, 2, 2), (3, 3, 3), (4, 4, 4), (2, 2, 4), (4, 2, 6), (2, 5, 7), (5, 3, 8)]
@@ -43,7 +43,7 @@ def basic() -> Iterator[Case]:
             yield Dice(f"basic/varying-k{k}-t{t}").trellis(k, t, varying=True)
 
 
-def zeros() -> Iterator[Case]:
+def zeros() -> Iterator[CheckCase]:
     mixing, noisy = ".7 .3; .4 .6", ".8 .2; .3 .7"
     yield written("zeros/certain-start", "0 1", mixing, noisy, "00")
     yield written("zeros/absorbing-state", "1 0", "0 1; 0 1", f"{EVEN}; {EVEN}", "00")
@@ -78,7 +78,7 @@ def zeros() -> Iterator[Case]:
         yield Dice(f"zeros/trellis-{number}").trellis(3, 4, varying=number > 2, zeros=0.25)
 
 
-def ties() -> Iterator[Case]:
+def ties() -> Iterator[CheckCase]:
     flat, swap = f"{EVEN}; {EVEN}", ".25 .75; .75 .25"
     for length in (1, 2, 4):
         yield written(f"ties/uniform-t{length}", EVEN, flat, flat, "0110"[:length])
@@ -103,7 +103,7 @@ def ties() -> Iterator[Case]:
             yield written(f"ties/near-emission-{name}", EVEN, flat, rows, "000")
 
 
-def batches() -> Iterator[Case]:
+def batches() -> Iterator[CheckCase]:
     yield written("batches/one-sequence", *_THREE, "021")
     yield written("batches/two-single-steps", *_THREE, "0 2")
     yield written("batches/equal-lengths", *_THREE, "012 220 101")
@@ -119,7 +119,7 @@ def batches() -> Iterator[Case]:
     yield Dice("batches/many").hmm(2, 3, *[1 + 3 * i % 4 for i in range(70)])
 
 
-def learning() -> Iterator[Case]:
+def learning() -> Iterator[CheckCase]:
     two = ".4 .6", ".7 .3; .2 .8"
     yield written("learning/two-steps", *two, ".8 .2; .3 .7", "01")
     yield written("learning/one-step", *two, ".8 .2; .3 .7", "1")

@@ -1,0 +1,145 @@
+"""Delivers a table of values in the form asked for: exact, correctly rounded, or enclosed."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import chain as concatenated
+from itertools import repeat
+from operator import is_
+from typing import Any, TypedDict, Unpack
+
+from flint import arb, ctx
+
+from exacthmm import limits
+from exacthmm.core.engine.arithmetic import INTEGERS, Arithmetic, Value, balls
+from exacthmm.core.engine.best_paths import maximisers
+from exacthmm.core.numbers.reals import Enclosed, Scale
+from exacthmm.core.numbers.rounding import Rounding
+from exacthmm.core.progress import tracked
+from exacthmm.errors import USE_DIGITS, InputError
+
+Formula = Callable[[Arithmetic, range], Iterable[list[Value]]]
+
+_CHEAP_BITS = 2**23  # a whole exact table this small costs less than enclosing it
+_WINDOW_BITS = 2**29  # the most to hold at once while settling close calls exactly
+
+
+class Form(TypedDict, total=False):
+    """How to give a numeric answer. With none of these it is exact."""
+
+    digits: int | None  # a Decimal, correctly rounded to so many significant digits
+    places: int | None  # or to so many decimal places
+    scale: Scale  # its logarithm, to 17 digits unless told otherwise
+    lazy: bool  # exact where that is cheap, and otherwise an Enclosed value
+
+
+class Computation:
+    """Rows of values, one a step, that `formula` can compute in any arithmetic.
+
+    `row_bits` estimates the size of an exact row, and `lost_bits` the precision that computing in
+    balls uses up.
+    """
+
+    def __init__(
+        self,
+        formula: Formula,
+        steps: range,
+        exact: Arithmetic,
+        row_bits: Callable[[], int],
+        lost_bits: int,
+    ) -> None:
+        self.formula = formula
+        self.steps = steps
+        self.arithmetic = exact
+        self.row_bits = row_bits
+        self.lost_bits = lost_bits
+        self._balls: dict[int, list[list[arb]]] = {}
+        self._window: tuple[range, list[list[Value]]] = range(0), []
+
+    def rows(self, **form: Unpack[Form]) -> list[list[Any]]:
+        """The table in the form asked for."""
+        if not form:
+            return self.exact()
+        if extra := form.keys() - Form.__annotations__.keys():
+            raise TypeError(f"unexpected keyword argument {min(extra)!r}")
+        rounding = Rounding(form.get("digits"), form.get("places"), form.get("scale", "linear"))
+        if rounding != Rounding():
+            return self.rounded(rounding)
+        if form.get("lazy") and self.arithmetic.ordered and not self.is_cheap():
+            return self.enclosed()
+        return self.exact()
+
+    def is_cheap(self) -> bool:
+        return self.arithmetic is INTEGERS and self.row_bits() * len(self.steps) <= _CHEAP_BITS
+
+    def exact(self) -> list[list[Value]]:
+        if len(self.steps) > 1:
+            limits.require(
+                self.row_bits() * len(self.steps),
+                limits.EXACT_TABLE_BITS,
+                "the size in bits of this exact table",
+                f"{USE_DIGITS}, or for one step with `t`",
+            )
+        return list(self._computed(self.arithmetic))
+
+    def rounded(self, rounding: Rounding) -> list[list[Any]]:
+        if not self.arithmetic.ordered:
+            raise InputError("a symbolic value has no digits; substitute numbers for the symbols")
+        limits.require(abs(rounding.places or 0), limits.DIGITS, "`places`")
+        precision = -(-(rounding.bits + self.lost_bits + 32) // 64) * 64
+        with ctx.workprec(precision):
+            table: list[list[Any]] = list(map(rounding.of_rows(), self._computed(balls(precision))))
+        if not any(map(is_, concatenated.from_iterable(table), repeat(None))):
+            return table
+        for index, row in enumerate(table):
+            for position, value in enumerate(row):
+                if value is None:
+                    row[position] = rounding(self._cell(index, position))
+        return table
+
+    def enclosed(self) -> list[list[Enclosed]]:
+        return [
+            [self._cell(index, position) for position in range(len(row))]
+            for index, row in enumerate(self.balls())
+        ]
+
+    def maximisers(self) -> list[tuple[int, ...]]:
+        """Where each row is largest. Only the rows that balls leave open are computed exactly."""
+        if self.is_cheap():
+            return [maximisers(row) for row in self.exact()]
+        table = []
+        for index, row in enumerate(self.balls()):
+            leader = max(row)
+            rivals = tuple(i for i, ball in enumerate(row) if not ball < leader)
+            table.append(rivals if len(rivals) == 1 else maximisers(self.exact_row(index)))
+        return table
+
+    def balls(self, precision: int = 128) -> list[list[arb]]:
+        """Balls around every value, accurate to about `precision` bits."""
+        if precision not in self._balls:
+            working = precision + self.lost_bits
+            with ctx.workprec(working):
+                self._balls[precision] = list(self._computed(balls(working)))
+        return self._balls[precision]
+
+    def exact_row(self, index: int) -> list[Value]:
+        """One exact row. Rows asked for in a run are computed in ever longer stretches."""
+        window, rows = self._window
+        step = self.steps[index]
+        if step not in window:
+            size = 4 * len(window) if 0 <= step - window.stop <= len(window) + 16 else 1
+            size = max(1, min(size, _WINDOW_BITS // (self.row_bits() + 1)))
+            window = range(step, min(step + size, self.steps.stop))
+            self._window = window, rows = window, list(self.formula(self.arithmetic, window))
+        return rows[step - window.start]
+
+    def _cell(self, index: int, position: int) -> Enclosed:
+        return Enclosed(
+            partial(self._ball, index, position), lambda: self.exact_row(index)[position]
+        )
+
+    def _ball(self, index: int, position: int, precision: int) -> arb:
+        return self.balls(precision)[index][position]
+
+    def _computed(self, arithmetic: Arithmetic) -> Iterable[list[Value]]:
+        rows = self.formula(arithmetic, self.steps)
+        return tracked(rows, len(self.steps), "filling a table") if len(self.steps) > 1 else rows

@@ -1,0 +1,1 @@
+"""Quicker routes to the recurrence's own results."""

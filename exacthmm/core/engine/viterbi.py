@@ -1,0 +1,41 @@
+"""The Viterbi table: the recurrence over max-product."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from exacthmm.core.engine import best_paths, recurrence, sums
+from exacthmm.core.engine.arithmetic import INTEGERS, Arithmetic
+from exacthmm.core.engine.chain import Chain, Vector
+from exacthmm.core.engine.fast import products
+from exacthmm.core.engine.path_weights import path_weight
+from exacthmm.core.engine.recurrence import Column
+
+
+def viterbi(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
+    """max P(z1..t, y1..t) over the paths that end in each state."""
+    return sums.unscaled(arithmetic, chain, steps, _columns(arithmetic, chain, steps))
+
+
+def normalized_viterbi(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
+    """The Viterbi column over its sum."""
+    return sums.normalized(arithmetic, chain, _columns(arithmetic, chain, steps))
+
+
+def _columns(arithmetic: Arithmetic, chain: Chain, steps: range) -> Iterator[Column]:
+    skipped = steps.start
+    if arithmetic is INTEGERS and skipped > 500 * chain.width:
+        before = _last_column_by_decoding(chain.prefix(skipped))
+        chain, skipped = sums.resumed(arithmetic.maximum, chain, steps, before), 0
+    columns = recurrence.sweep(arithmetic.maximum, products.on_flint(arithmetic, chain))
+    return (column for _, column in islice(columns, skipped, skipped + len(steps)))
+
+
+def _last_column_by_decoding(chain: Chain) -> Column:
+    """Far in, decoding once for each state beats carrying ever longer integers all the way."""
+    states = range(len(chain.final.values))
+    column = []
+    for state in states:
+        ending = chain._replace(final=Vector([int(other == state) for other in states]))
+        best = best_paths.optima(INTEGERS, ending)
+        column.append(path_weight(ending, best.first()) if best.ends else 0)
+    return column

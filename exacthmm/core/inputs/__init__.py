@@ -1,0 +1,1 @@
+"""Checks the names and numbers that users give, and makes them exact."""

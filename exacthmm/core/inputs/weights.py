@@ -1,0 +1,153 @@
+"""Turns the numbers that users give into exact weights, and their rows into tuples."""
+
+import math
+import numbers
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from enum import Enum
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+from exacthmm import limits
+from exacthmm.core.engine.chain import ZERO, Weight
+from exacthmm.core.inputs.labels import Labels, Where, as_list, describe
+from exacthmm.core.numbers.irrational import Irrational, power
+from exacthmm.core.numbers.printed import Printed, parse_number
+from exacthmm.core.numbers.reals import checked_scale
+from exacthmm.errors import InputError, quoted
+
+Row = tuple[Weight, ...]
+
+
+class _Omission(Enum):
+    LEFT_OUT = 0
+
+
+LEFT_OUT = _Omission.LEFT_OUT  # an entry that a mapping omits: weight 0 on every scale
+
+
+def as_typed(number: Any) -> Fraction:
+    """What a float's author typed: a simple fraction that rounds to it, or else its decimal."""
+    if not math.isfinite(number):
+        raise InputError(f"{number} is not a weight; give a finite number")
+    text = str(number)
+    typed = Fraction(text)
+    if typed.denominator <= 10**6 and (isinstance(number, float) or len(text) <= 8):
+        return typed
+    # Nearly every float32 has some fraction with a denominator up to a million.
+    simple = Fraction(float(number)).limit_denominator(10**6 if isinstance(number, float) else 1000)
+    return simple if type(number)(float(simple)) == number else typed
+
+
+def exact_number(given: Any) -> Any:
+    """A Fraction, an Irrational or a sympy expression; None for minus infinity."""
+    if isinstance(given, str | Decimal):
+        given = parse_number(str(given))
+    if isinstance(given, Printed):
+        return given.value
+    if isinstance(given, Fraction | Irrational):
+        return given
+    if hasattr(given, "free_symbols"):
+        if given.is_Float:
+            return as_typed(float(given))
+        if given.is_Rational:
+            return Fraction(given.p, given.q)
+        if not given.free_symbols:
+            raise InputError(f"{quoted(given)} is not rational; give a fraction, or its logarithm")
+        floats = (atom for atom in given.atoms() if atom.is_Float)
+        return given.subs({atom: as_typed(float(atom)) for atom in floats})
+    if isinstance(given, numbers.Rational):
+        return Fraction(int(given.numerator), int(given.denominator))
+    if isinstance(given, numbers.Real):
+        return None if given == -math.inf else as_typed(given)
+    raise InputError(f"{quoted(given)} is not a number; write it like 0.25 or 1/4")
+
+
+def weight(given: Any, scale: str) -> Weight:
+    """The non-negative weight that `given` stands for on `scale`."""
+    value = exact_number(given)
+    if scale != "linear":
+        if value is None:
+            return ZERO
+        if not isinstance(value, Fraction):
+            raise InputError(f"the logarithm {quoted(given)} must be a plain number")
+        limits.require(int(abs(value)), limits.EXPONENT, f"the logarithm {quoted(given)}")
+        return power(scale, value)
+    if value is None or (value.is_negative if hasattr(value, "is_negative") else value < 0):
+        raise InputError(
+            f"the weight {quoted(given)} is negative; correct it or, if these are logarithms, "
+            "set `scale` to ln, log2 or log10"
+        )
+    return ZERO if value == 0 else value
+
+
+_remembered_weight = lru_cache(maxsize=4096, typed=True)(weight)
+_REMEMBERED = (float, int, str)
+
+
+class WeightReader:
+    """Reads the rows of one model. `unusual` collects the weights that are not fractions."""
+
+    def __init__(self, scale: str = "linear") -> None:
+        self.scale = checked_scale(scale)
+        self.unusual: list[Weight] = []
+
+    def row(self, entries: Sequence[Any], where: Where) -> Row:
+        """The weights of entries that `entries_of` has put in order."""
+        scale, row = self.scale, []
+        for entry in entries:
+            if entry is LEFT_OUT:
+                row.append(ZERO)
+                continue
+            kind = type(entry)
+            if kind is Fraction and scale == "linear" and entry.numerator >= 0:
+                row.append(entry)
+                continue
+            try:
+                value = (_remembered_weight if kind in _REMEMBERED else weight)(entry, scale)
+            except InputError as error:
+                message = f"in {describe(where)}, {error.message}"
+                raise type(error)(message, (*where, len(row))) from None
+            if type(value) is not Fraction:
+                self.unusual.append(value)
+            row.append(value)
+        return tuple(row)
+
+    def vector(self, given: Any, labels: Labels, where: Where) -> Row:
+        return self.row(entries_of(given, labels, where), where)
+
+    def matrix(self, given: Any, rows: Labels, columns: Labels, where: Where) -> tuple[Row, ...]:
+        grid = grid_of(given, rows, columns, where)
+        return tuple(self.row(entries, (*where, i)) for i, entries in enumerate(grid))
+
+
+def entries_of(given: Any, labels: Labels, where: Where, absent: Any = LEFT_OUT) -> Sequence[Any]:
+    """One entry a label, from a list in order or from a mapping."""
+    if type(given) is not list and isinstance(given, Mapping):
+        entries = [absent] * len(labels)
+        for name, entry in given.items():
+            position = labels.index(name, (*where, name))
+            if entries[position] is not absent:
+                raise InputError(f"{quoted(name)} is given twice; remove one", (*where, name))
+            entries[position] = entry
+        return entries
+    listed = as_list(given, where)
+    if len(listed) != len(labels.names):
+        what = "a row of " if len(where) > 1 else ""
+        raise InputError(
+            f"{what}{describe(where)} has {len(listed)} entries for {len(labels)} {labels.kind}s; "
+            f"give one for each {labels.kind}",
+            where,
+        )
+    return listed
+
+
+def grid_of(given: Any, rows: Labels, columns: Labels, where: Where) -> list[Sequence[Any]]:
+    """One row of entries a label, from lists or mappings at either level."""
+    if len(rows.names) * len(columns.names) > limits.PARAMETERS:
+        limits.require(
+            len(rows) * len(columns), limits.PARAMETERS, f"the size of {describe(where)}"
+        )
+    lines = entries_of(given, rows, where, absent={})
+    return [entries_of(line, columns, (*where, i)) for i, line in enumerate(lines)]

@@ -1,0 +1,1 @@
+"""The trellis, the models that compile to it, and learning."""

@@ -1,0 +1,1 @@
+"""Exact numbers, certified balls around them, and the digits that people print."""

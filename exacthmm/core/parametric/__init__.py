@@ -1,0 +1,1 @@
+"""Best paths as a function of one free parameter."""

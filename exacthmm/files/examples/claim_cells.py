@@ -1,0 +1,278 @@
+"""Spreads the value of a claim (a number, lists, mappings or a pasted table) over its cells."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from exacthmm.core.inputs.labels import Labels
+from exacthmm.core.models.run import Run
+from exacthmm.core.numbers.printed import is_number, parse_number
+from exacthmm.core.problem import Problem, Query
+from exacthmm.errors import InputError, quoted
+from exacthmm.files.examples.parameters import texts_in
+from exacthmm.files.examples.problem_reader import word
+from exacthmm.files.tables import layouts
+from exacthmm.files.tables.cells import TextCell, is_blank
+from exacthmm.files.tables.grids import Grid, read_grid
+from exacthmm.files.tables.headings import Margin, name_recogniser, pair_recogniser
+from exacthmm.files.tables.timeline import Timeline, unclear_step_zero
+from exacthmm.files.yaml_tree import Entries, Items, Node, Text
+from exacthmm.quantities import QUANTITIES, Quantity
+
+# What a value in the margin of a table stands for.
+_AT_THE_END = {"forward": "likelihood", "viterbi": "best_path_probability"}
+POINTER = re.compile(r"(?<=\d) \((?:from )?([^()]+)\)$")  # as in `0.096 (B)`
+
+
+@dataclass
+class Spread:
+    cells: list[tuple[Quantity, Query, TextCell]] = field(default_factory=list)
+    grid: Grid | None = None
+    unchecked: list[TextCell] = field(default_factory=list)
+
+
+class Spreader:
+    def __init__(
+        self,
+        problem: Problem,
+        quantity: Quantity,
+        query: Query,
+        settings: Mapping[str, Node],
+        has_scale: bool,
+    ) -> None:
+        self.problem = problem
+        self.quantity = quantity
+        self.query = query
+        self.has_scale = has_scale
+        self.time = _choice(settings, "time", ("down", "across"))
+        counts_from = _choice(settings, "counts_from", ("0", "1"))
+        self.counts_from = None if counts_from is None else int(counts_from)
+        self.open = [axis for axis in quantity.axes if getattr(query, axis) is None]
+
+    def spread(self, value: Node) -> Spread:
+        quantity = self.quantity
+        if quantity.kind in ("path", "paths", "ranking"):
+            text = value if isinstance(value, Text) else " ".join(texts_in(value))
+            return Spread([(quantity, self.query, TextCell(text.strip(), value.line))])
+        is_scalar = isinstance(value, Text) and "\n" not in value.strip()
+        if quantity.name == "likelihood" and self.query.t is None and not is_scalar:
+            self.open = ["t"]
+        if isinstance(value, Text) and self.open:
+            text = value.strip()
+            if text.lower() == "undefined" or is_blank(text):
+                return Spread([(quantity, self.query, TextCell(text, value.line))])
+            if is_scalar and is_number(text) and len(self._names(self.query, self.open[0])) > 1:
+                needed = " and ".join(f"`{axis}`" for axis in self.open)
+                raise InputError(
+                    f"one number cannot be the whole of `{quantity.name}`; add {needed}"
+                )
+            return self._pasted(value)
+        return Spread(
+            [(quantity, at, cell) for at, cell in self._nested(value, self.query, self.open)]
+        )
+
+    def _nested(
+        self, node: Node, query: Query, axes: list[str]
+    ) -> Iterator[tuple[Query, TextCell]]:
+        if not axes:
+            if isinstance(node, Items) and self.quantity.kind == "states":
+                node = Text.at(", ".join(texts_in(node)) or "none", node.line)
+            if not isinstance(node, Text):
+                message = f"`{self.quantity.name}` is one value here, not a list; give just that"
+                raise InputError(message, line=node.line)
+            yield query, TextCell(node.strip(), node.line)
+            return
+        axis = self._outer_axis(node, query, axes)
+        rest = [other for other in axes if other != axis]
+        for name, child in self._children(node, query, axis):
+            yield from self._nested(child, query.at(**{axis: name}), rest)
+
+    def _outer_axis(self, node: Node, query: Query, axes: list[str]) -> str:
+        if len(axes) == 2 and self._by_columns():
+            return axes[self._symbols_outermost(node) if axes[1] == "symbol" else 1]
+        if axes[:2] != ["t", "state"]:
+            return axes[0]
+        by_name = isinstance(node, Entries) and not all(key.isdecimal() for key in node)
+        return "state" if by_name or self.time == "across" else "t"
+
+    def _symbols_outermost(self, node: Node) -> bool:
+        """In a file written by columns, emissions may stand either way."""
+        model = self.problem.hmm()
+        if isinstance(node, Entries):
+            return any(model.state_labels.find(key) is None for key in node)
+        if len(model.states) == len(model.symbols) > 1:
+            message = "with `orientation: columns` this could be read either way; name its rows"
+            raise InputError(message, line=node.line)
+        return len(node) == len(model.symbols)
+
+    def _children(self, node: Node, query: Query, axis: str) -> Iterator[tuple[Any, Node]]:
+        names = self._names(query, axis)
+        if isinstance(node, Entries) and node and axis == "t":
+            lane = [TextCell(key, key.line) for key in node]
+            steps = self._timeline().read([lane], ["t"], len(lane))
+            if any(isinstance(step, Margin) for step in steps):
+                raise InputError("steps count from 1; remove step 0", line=node.line)
+            yield from zip(steps, node.values(), strict=True)
+        elif isinstance(node, Entries):
+            labels = self.quantity.labels(self.problem, query, axis)
+            for key, child in node.items():
+                yield self._named(labels, key, key.line), child
+        elif isinstance(node, Items) and len(node) == len(names):
+            yield from zip(names, node, strict=True)
+        else:
+            each = {"t": "step", "to": "state"}.get(axis, axis)
+            found = f"{len(node)} entries" if isinstance(node, Items) else quoted(node)
+            raise InputError(
+                f"`{self.quantity.name}` needs a list with one entry a {each} ({len(names)}) here, "
+                f"not {found}; write ? for a value that is not printed",
+                line=node.line,
+            )
+
+    def _pasted(self, value: Text) -> Spread:
+        names = [name for axis in self.open if axis != "t" for name in self._all(axis).names]
+        model = self.problem.model
+        grid = read_grid(value, value.line, [*names, *(model.symbols if model else ())])
+        if not grid:
+            raise InputError("this table is empty; add its rows", line=value.line)
+        self._require_scale(grid, names)
+        spread = Spread(grid=grid)
+        order = {cell: index for index, cell in enumerate(c for row in grid for c in row)}
+        for place, cell in sorted(self._placed(grid), key=lambda pair: order[pair[1]]):
+            self._add(spread, dict(zip(self.open, place, strict=True)), cell)
+        self._require_clear_start(spread)
+        return spread
+
+    def _require_scale(self, grid: Grid, names: list[Any]) -> None:
+        if self.has_scale or self.quantity.kind != "number":
+            return
+        for cell in [*grid[0], *(row[0] for row in grid)]:
+            if re.search(r"\b(ln|log_?\d*)\b", cell.text, re.IGNORECASE) and cell.text not in names:
+                message = f"{quoted(cell.text)} heads logarithms; add `scale: ln`, log2 or log10"
+                raise InputError(message, line=cell.line)
+
+    def _placed(self, grid: Grid) -> list[tuple[tuple[Any, ...], TextCell]]:
+        axes = self.open
+        if axes == ["t"]:
+            return [((step,), cell) for step, cell in layouts.along_steps(grid, self._timeline())]
+        if len(axes) == 1:
+            return [((name,), cell) for name, cell in layouts.along_names(grid, self._all(axes[0]))]
+        if axes[0] != "t":
+            placed = layouts.as_matrix(
+                grid, self._all(axes[0]), self._all(axes[1]), self._by_columns()
+            )
+            return [((row, column), cell) for row, column, cell in placed]
+        labels = self._all(axes[1])
+        if len(axes) == 2:
+            placed = layouts.by_step(
+                grid, self._timeline(), name_recogniser(labels), labels.names, self.time
+            )
+            return [((step, name), cell) for step, name, cell in placed]
+        pairs = [(a, b) for a in labels.names for b in labels.names]
+        placed = layouts.by_step(grid, self._timeline(), pair_recogniser(labels), pairs, self.time)
+        return [
+            ((step, *(pair if isinstance(pair, tuple) else (pair, pair))), cell)
+            for step, pair, cell in placed
+        ]
+
+    def _by_columns(self) -> bool:
+        model = self.problem.model
+        return (
+            model is not None and model.orientation == "columns" and "t" not in self.quantity.axes
+        )
+
+    def _add(self, spread: Spread, place: dict[str, Any], cell: TextCell) -> None:
+        quantity, query = self.quantity, self.query
+        if not any(isinstance(name, Margin) for name in place.values()):
+            at = query.at(**place)
+            labels = {
+                axis: quantity.labels(self.problem, at, axis) for axis in place if axis != "t"
+            }
+            if all(labels[axis].find(place[axis]) is not None for axis in labels):
+                spread.cells.append((quantity, at, cell))
+                if quantity.name == "viterbi" and (pointer := POINTER.search(cell.text)):
+                    beside = TextCell(pointer[1], cell.line)
+                    spread.cells.append(
+                        (QUANTITIES["backpointer"], at.at(normalized=False), beside)
+                    )
+            elif not is_blank(cell.text):
+                raise InputError(f"that state is not in the layer of step {at.t}", line=cell.line)
+        elif not is_blank(cell.text) and cell.text.strip("0.") != "":
+            meaning = self._in_the_margin(place)
+            if meaning is None:
+                spread.unchecked.append(cell)
+            else:
+                spread.cells.append((QUANTITIES[meaning[0]], meaning[1], cell))
+
+    def _in_the_margin(self, place: dict[str, Any]) -> tuple[str, Query] | None:
+        name, query = self.quantity.name, self.query
+        step, state = place.get("t"), place.get("state")
+        if name in _AT_THE_END and state is Margin.END and not query.normalized:
+            last = len(self.problem.run(query.sequence))
+            return (_AT_THE_END[name], query) if step in (last, Margin.END) else None
+        if name == "forward" and state is Margin.TOTAL and isinstance(step, int):
+            return None if query.normalized else ("likelihood", query.at(t=step))
+        if name.endswith("ed_transition"):
+            if state is Margin.START and not isinstance(place["to"], Margin):
+                return name.replace("transition", "initial"), query.at(state=place["to"])
+            if place.get("to") is Margin.END and not isinstance(state, Margin):
+                return name.replace("transition", "final"), query.at(state=state)
+        return None
+
+    def _require_clear_start(self, spread: Spread) -> None:
+        """A table counted from 0 whose first row is the start vector may have a start row."""
+        model, grid = self.problem.model, spread.grid or []
+        first = [(at.state, cell) for _, at, cell in spread.cells if at.t == 1]
+        if self.counts_from is not None or not model or self.quantity.name not in _AT_THE_END:
+            return
+        zero = any(
+            cell.text.replace(" ", "") in ("0", "t=0") for cell in [*grid[0], *(r[0] for r in grid)]
+        )
+        if spread.unchecked or not zero or self.open != ["t", "state"] or not first:
+            return
+        start = dict(zip(model.states, model.start, strict=True))
+        true = dict(
+            zip(model.states, self.problem.run(self.query.sequence).forward(1), strict=True)
+        )
+        if start != true and all(
+            is_number(cell.text)
+            and parse_number(cell.text, decimal_comma=True).value == start[state]
+            for state, cell in first
+        ):
+            raise unclear_step_zero(first[0][1].line)
+
+    def _names(self, query: Query, axis: str) -> Any:
+        return self.quantity.names_along(self.problem, query, axis)
+
+    def _all(self, axis: str) -> Labels:
+        """The names along an axis; where layers differ, those of every layer."""
+        if "t" not in self.open:
+            return self.quantity.labels(self.problem, self.query, axis)
+        layers = dict.fromkeys(self.problem.run(self.query.sequence).labels)
+        return Labels([*dict.fromkeys(name for each in layers for name in each.names)], "state")
+
+    def _timeline(self) -> Timeline:
+        steps, run = self._names(self.query, "t"), self.problem.run(self.query.sequence)
+        if not isinstance(run, Run):
+            return Timeline(steps, counts_from=self.counts_from)
+        has_step_zero = run.model.has_prior and self.quantity.kind == "number"
+        return Timeline(
+            steps, run.observations, run.model.symbol_labels, has_step_zero, self.counts_from
+        )
+
+    @staticmethod
+    def _named(labels: Labels, name: str, line: int) -> Any:
+        try:
+            return labels.names[labels.index(name)]
+        except InputError as error:
+            error.line = line
+            raise
+
+
+def _choice(settings: Mapping[str, Node], name: str, choices: tuple[str, ...]) -> str | None:
+    if name not in settings:
+        return None
+    if (said := word(settings[name], name)) not in choices:
+        message = f"`{name}` is {quoted(said)}; write {' or '.join(choices)}"
+        raise InputError(message, line=settings[name].line)
+    return said

@@ -1,0 +1,262 @@
+"""Claims: what an example says that a quantity is."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from exacthmm.core.inputs.labels import split
+from exacthmm.core.numbers.reals import Scale
+from exacthmm.core.problem import Problem, Query
+from exacthmm.errors import InputError, quoted, unknown
+from exacthmm.files.examples.claim_cells import POINTER, Spread, Spreader
+from exacthmm.files.examples.parameters import entry_reader
+from exacthmm.files.examples.problem_reader import flag, scale_of, word
+from exacthmm.files.tables.cells import TextCell, is_blank
+from exacthmm.files.tables.grids import Grid
+from exacthmm.files.tables.headings import Margin, margin_of
+from exacthmm.files.yaml_tree import Entries, Items, Node, Text, bare
+from exacthmm.quantities import QUANTITIES, Quantity
+
+VERDICTS = ("exact", "rounded", "truncated", "carried", "noise", "wrong")
+UNDEFINED = "undefined"
+WHOLE_NUMBERS = ("t", "iteration", "sequence", "k", "steps")
+NAMES = ("state", "to", "symbol")
+SETTINGS = ("scale", "expect", "time", "counts_from", "note")
+QUALIFIERS = (*WHOLE_NUMBERS, *NAMES, "path", "normalized", *SETTINGS)
+_NO_PREDECESSOR = ("none", "start", "null", "nil", "∅")
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    """One printed value.
+
+    `value` is a `Printed` number, a formula, a path, a list of paths, a tuple of states, or
+    UNDEFINED. In a pasted table, `cell` is one of the cells of the claim's `grid`.
+    """
+
+    quantity: Quantity
+    query: Query
+    value: Any
+    cell: TextCell
+    expect: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    """One entry under `claims`: a single value or a whole table."""
+
+    quantity: Quantity
+    query: Query
+    scale: Scale
+    line: int
+    statements: Sequence[Statement]
+    blanks: Sequence[Statement] = ()  # cells left for the reader, with no value
+    grid: Grid | None = None  # a pasted table, as it was laid out
+    unchecked: Sequence[TextCell] = ()  # values in its start or end margins
+
+
+class ClaimReader:
+    def __init__(
+        self,
+        problem: Problem,
+        scale: Scale,
+        parameters: Sequence[str] = (),
+        may_expect: bool = True,
+    ) -> None:
+        self.problem = problem
+        self.scale = scale
+        self.parameters = parameters
+        self.may_expect = may_expect
+
+    def claims(self, node: Node) -> list[Claim]:
+        if isinstance(node, Entries) and all(_key(name) in QUANTITIES for name in node):
+            return [self.claim(Entries.at({key: value}, key.line)) for key, value in node.items()]
+        if not isinstance(node, Items):
+            message = "`claims` must be a list; start each claim with `- `"
+            raise InputError(message, line=node.line)
+        return [self.claim(entry) for entry in node]
+
+    def claim(self, node: Node) -> Claim:
+        if not isinstance(node, Entries):
+            message = "a claim must name a quantity, like `- likelihood: 0.089`"
+            raise InputError(message, line=node.line)
+        try:
+            return self._claim(node)
+        except InputError as error:
+            culprit = next((key for key in node if (_key(key),) == error.where[:1]), node)
+            error.line = error.line or culprit.line
+            raise
+
+    def _claim(self, node: Entries) -> Claim:
+        quantity, value, given = _sorted_keys(node)
+        query = self._query(quantity, given)
+        scale = scale_of(given["scale"]) if "scale" in given else self.scale
+        if quantity.kind != "number":
+            if "scale" in given:
+                raise InputError(f"`{quantity.name}` has no scale; remove it", ("scale",))
+            scale = "linear"
+        spreader = Spreader(
+            self.problem, quantity, query, given, "scale" in given or scale != "linear"
+        )
+        spread = spreader.spread(value)
+        expected = self._expectations(given.get("expect"), quantity, spread)
+        read = entry_reader([cell.text for _, _, cell in spread.cells], self.parameters)
+        statements, blanks = [], []
+        for about, at, cell in spread.cells:
+            if is_blank(cell.text) and not self._names_a_state(about, at, cell):
+                blanks.append(Statement(about, at, None, cell))
+                continue
+            try:
+                meant = self._value(about, at, cell, value, read)
+            except InputError as error:
+                error.line = cell.line
+                raise
+            statements.append(
+                Statement(about, at, meant, cell, expected.get(at, expected.get(None)))
+            )
+        return Claim(
+            quantity, query, scale, node.line, statements, blanks, spread.grid, spread.unchecked
+        )
+
+    def _query(self, quantity: Quantity, given: dict[str, Node]) -> Query:
+        allowed = {*quantity.axes, *quantity.options, *quantity.needs, *SETTINGS}
+        found: dict[str, Any] = {}
+        for name, node in given.items():
+            if name == "normalized" and not flag(node, name):
+                continue
+            if name not in allowed:
+                takes = ", ".join(q for q in QUALIFIERS if q in allowed)
+                message = f"`{quantity.name}` takes no `{name}`; it takes {takes}"
+                raise InputError(message, line=node.line)
+            if name in WHOLE_NUMBERS:
+                found[name] = _whole_number(node, name)
+            elif name == "normalized":
+                found[name] = True
+        query = Query(**found)
+        if "path" in given:
+            query = query.at(path=self._path(query, given["path"]))
+        for name in NAMES:
+            if name in given:
+                query = query.at(**{name: self._name(quantity, query, name, given[name])})
+        return query
+
+    def _name(self, quantity: Quantity, query: Query, axis: str, node: Node) -> Any:
+        if query.t is not None and "t" in quantity.axes:
+            quantity.require_step(self.problem, query)
+        labels = quantity.labels(self.problem, query, axis)
+        return labels.names[labels.index(bare(node), (axis,))]
+
+    def _path(self, query: Query, node: Any) -> tuple[Any, ...]:
+        run = self.problem.run(query.sequence)
+        try:
+            path = bare(node)
+            path = path.strip("()[] ") if isinstance(path, str) else path
+            return run.named(run.positions(_without_margins(path, len(run))))
+        except InputError as error:
+            error.line = getattr(node, "line", None)
+            raise
+
+    def _names_a_state(self, quantity: Quantity, query: Query, cell: TextCell) -> bool:
+        if quantity.kind == "number" or not cell.text:
+            return False
+        layers = set(self.problem.run(query.sequence).labels)
+        return any(labels.find(cell.text[0]) is not None for labels in layers)
+
+    def _value(
+        self, quantity: Quantity, query: Query, cell: TextCell, whole: Node, read: Any
+    ) -> Any:
+        if cell.text.lower() == UNDEFINED:
+            return UNDEFINED
+        if quantity.kind == "path":
+            return self._path(query, whole)
+        if quantity.kind in ("paths", "ranking"):
+            paths = whole.splitlines() if isinstance(whole, Text) else whole
+            return [self._path(query, path) for path in paths if path]
+        if quantity.kind == "states":
+            return self._predecessors(query, cell.text)
+        # Homework shows its working, as in `0.5 x 0.6 = 0.3`; the claim is the result.
+        text = POINTER.sub("", cell.text) if quantity.name == "viterbi" else cell.text
+        return read(re.split("[=≈]", text)[-1].rstrip("*†"))
+
+    def _predecessors(self, query: Query, text: str) -> tuple[Any, ...]:
+        t = query.t or 1
+        labels = self.problem.run(query.sequence).labels[max(t - 2, 0)]
+        if labels.find(text) is None and text.lower() in (*_NO_PREDECESSOR, "0"):
+            return ()
+        if t == 1 and text == "0":
+            return ()  # the usual filler of the first column, even where a state has that name
+        names = [text] if labels.find(text) is not None else split(re.sub(r"/|\bor\b", " ", text))
+        return tuple(labels.names[labels.index(name)] for name in names)
+
+    def _expectations(
+        self, node: Node | None, quantity: Quantity, spread: Spread
+    ) -> dict[Any, str]:
+        """The verdict that each known erratum must get; under None, that of all values."""
+        if node is None or not self.may_expect:
+            return {}
+        if isinstance(node, Text):
+            return {None: _verdict(node)}
+        expected: dict[Any, str] = {}
+        for entry in node if isinstance(node, Items) else [node]:
+            if not isinstance(entry, Entries) or "verdict" not in entry:
+                message = "in a table, list each erratum like `{t: 3, state: B, verdict: wrong}`"
+                raise InputError(message, line=entry.line)
+            place = {_key(name): value for name, value in entry.items() if name != "verdict"}
+            meant = {k: v for k, v in vars(self._query(quantity, place)).items() if k in place}
+            matches = [at for _, at, cell in spread.cells if at.at(**meant) == at and cell.text]
+            if not matches:
+                raise InputError("no printed value stands there; correct `expect`", line=entry.line)
+            expected |= dict.fromkeys(matches, _verdict(entry["verdict"]))
+        return expected
+
+
+def _without_margins(path: Any, length: int) -> Any:
+    """`start A A A end` is the path A A A."""
+    names = split(path) if isinstance(path, str) else path
+    if not isinstance(names, list | tuple) or len(names) <= length:
+        return path
+    names = names[1:] if margin_of(str(names[0])) is Margin.START else names
+    return names[:-1] if len(names) > length and margin_of(str(names[-1])) is Margin.END else names
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[- ]", "_", name.lower()).replace("normalised", "normalized")
+
+
+def _sorted_keys(node: Entries) -> tuple[Quantity, Node, dict[str, Node]]:
+    """The quantity, its value and the qualifiers."""
+    given: dict[str, Node] = {}
+    for name, value in node.items():
+        key = _key(name)
+        if key in given:
+            raise InputError(f"`{key}` is given twice; remove one", line=name.line)
+        if value == "" and key not in QUANTITIES and key not in QUALIFIERS:
+            raise InputError(
+                f"{quoted(name)} stands alone; inside braces, quote a value that holds commas",
+                line=name.line,
+            )
+        if key not in QUANTITIES and key not in QUALIFIERS:
+            named = any(_key(other) in QUANTITIES for other in node)
+            kind, choices = ("qualifier", QUALIFIERS) if named else ("quantity", tuple(QUANTITIES))
+            raise InputError(unknown(kind, name, choices), line=name.line)
+        given[key] = value
+    names = [key for key in given if key in QUANTITIES]
+    if len(names) != 1:
+        problem = f"names {' and '.join(names)}" if names else "names no quantity"
+        raise InputError(f"this claim {problem}; give one quantity a claim, each after `- `")
+    return QUANTITIES[names[0]], given.pop(names[0]), given
+
+
+def _whole_number(node: Node, name: str) -> int:
+    text = word(node, name)
+    if not re.fullmatch(r"[0-9]{1,12}", text):
+        raise InputError(f"`{name}` is {quoted(node)}; give a whole number", line=node.line)
+    return int(text)
+
+
+def _verdict(node: Node) -> str:
+    verdict = word(node, "expect")
+    if verdict not in VERDICTS:
+        raise InputError(unknown("verdict", verdict, VERDICTS), line=node.line)
+    return verdict

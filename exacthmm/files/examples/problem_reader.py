@@ -1,0 +1,233 @@
+"""Builds the model and trellises that the keys of an example file describe."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from exacthmm.core.inputs.labels import Labels, Where, split
+from exacthmm.core.models.hmm import HMM
+from exacthmm.core.models.learning import Training
+from exacthmm.core.models.trellis import Trellis
+from exacthmm.core.numbers.reals import Scale, checked_scale
+from exacthmm.core.problem import Problem
+from exacthmm.errors import InputError, quoted
+from exacthmm.files.examples import parameters as forms
+from exacthmm.files.tables.headings import Margin
+from exacthmm.files.yaml_tree import Entries, Items, Node, Text, bare
+
+SHARED_KEYS = ("initial", "final", "evidence", "scale", "stochastic", "parameters")
+TRELLIS_KEYS = ("layers", "edges")
+MODEL_KEYS = (
+    "states", "symbols", "prior", "transition", "emission", "orientation", "observations",
+    "sequences", "known", "transitions", "paths", "update", "pseudocount", "unvisited",
+)  # fmt: skip
+
+
+class ProblemReader:
+    """Reads `keys`, and gives any error from the core the line of the entry that caused it."""
+
+    def __init__(self, keys: Entries) -> None:
+        self.keys = keys
+        self.labels: list[Labels] = []
+        self.parameters: Sequence[str] = ()
+        self.scale: Scale = scale_of(keys["scale"]) if "scale" in keys else "linear"
+
+    def problem(self) -> Problem:
+        with self.locating():
+            if "parameters" in self.keys:
+                from exacthmm.files.notation.formulas import checked_names
+
+                self.parameters = self._names("parameters", "parameter").names
+                with self.locating("parameters"):
+                    checked_names(self.parameters)
+            return self._trellis() if any(key in self.keys for key in TRELLIS_KEYS) else self._hmm()
+
+    @contextmanager
+    def locating(self, *default: object) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            if error.line is None:
+                error.line = self._line(error.where or default)
+            raise
+
+    def _line(self, where: Where) -> int:
+        node: Any = self.keys
+        line = self.keys.line
+        for depth, part in enumerate(where):
+            if isinstance(node, Entries):
+                names = [part]
+                if isinstance(part, int) and where[0] != "known":
+                    lists = [labels.names for labels in self.labels[:: 1 if depth < 2 else -1]]
+                    names = [each[part] for each in lists if part < len(each)]
+                if (key := next(filter(None, map(node.key, names)), None)) is None:
+                    break
+                node, line = node[key], key.line
+            elif isinstance(node, Items) and isinstance(part, int) and part < len(node):
+                node = node[part]
+                line = node.line
+        return line
+
+    def _trellis(self) -> Problem:
+        keys = self.keys
+        for key in MODEL_KEYS:
+            if key in keys:
+                raise InputError(f"a bare trellis has no `{key}`; remove it, or `layers`", (key,))
+        if "layers" not in keys:
+            raise InputError("`edges` needs `layers`: the vertices, layer by layer", ("edges",))
+        weights = {key: self._weights(key) for key in ("initial", "final", "evidence")}
+        edges = self._weights("edges") or []
+        return Problem.of(Trellis(bare(keys["layers"]), edges=edges, scale=self.scale, **weights))
+
+    def _hmm(self) -> Problem:
+        keys = self.keys
+        if "paths" in keys and not {"transition", "initial", "prior"} & keys.keys():
+            model = HMM.uniform(self._names("states", "state").names, bare(keys.get("symbols")))
+        else:
+            model = self._model()
+        self.labels = [model.state_labels, model.symbol_labels]
+        paths = self._paths()
+        options = {
+            key: bare(keys[key]) for key in ("update", "pseudocount", "unvisited") if key in keys
+        }
+        with self.locating("pseudocount"):
+            training = Training(**options)
+        return Problem(self._runs(model, paths), model, training, paths)
+
+    def _model(self) -> HMM:
+        keys = self.keys
+        if "transition" not in keys and "transitions" in keys:
+            first = keys["transitions"][0] if isinstance(keys["transitions"], Items) else None
+            if not first or (isinstance(first, Items) and isinstance(first[0], Text)):
+                message = "write `transition` for one matrix; `transitions` lists one a step"
+                raise InputError(message, ("transitions",))
+            keys[Text.at("transition", first.line)] = first
+        orientation = word(keys["orientation"], "orientation") if "orientation" in keys else "rows"
+        states, symbols = self._declared("states", "transition", None), None
+        if states is not None:
+            symbols = self._declared("symbols", "emission", states)
+            self.labels = [states, symbols or states]
+            orientation = self._read_tables(states, symbols, orientation)
+        return HMM(
+            **{
+                key: self._weights(key)
+                for key in ("initial", "prior", "transition", "emission", "final")
+            },
+            states=states.names if states else None,
+            symbols=symbols.names if symbols else bare(keys.get("symbols")),
+            orientation=orientation,
+            scale=self.scale,
+            stochastic=flag(keys["stochastic"], "stochastic") if "stochastic" in keys else True,
+        )
+
+    def _declared(self, key: str, table: str, states: Labels | None) -> Labels | None:
+        """The states or symbols: as listed, or as the matrix names or counts them."""
+        kind, node = key[:-1], self.keys.get(table)
+        if key in self.keys:
+            return self._names(key, kind)
+        if isinstance(node, Text) and forms.is_table(node):
+            if (names := forms.headings_of(node, states)) is None:
+                raise InputError(f"this table has no labels; list the `{key}`", (table,))
+            return Labels(names, kind, (table,))
+        if states is None and isinstance(node, Entries | Items):
+            return Labels(
+                bare(list(node)) if isinstance(node, Entries) else range(len(node)), kind, (table,)
+            )
+        return None
+
+    def _read_tables(self, states: Labels, symbols: Labels | None, orientation: str) -> str:
+        """Replace pasted tables by mappings. Gives the orientation that is still to be applied."""
+        keys, by_columns = self.keys, orientation == "columns"
+        for key, columns in (("transition", states), ("emission", symbols)):
+            if (node := keys.get(key)) is None or columns is None:
+                continue
+            if not isinstance(node, Text) or not forms.is_table(node):
+                if key == "transition" or not by_columns:
+                    keys[key] = forms.rows_node(node, columns)
+                continue
+            with self.locating(key):
+                parts = forms.matrix_nodes(node, states, columns, by_columns)
+            table = parts.pop(None)
+            keys[key] = _flipped(table) if by_columns else table
+            for margin, vector in parts.items():
+                self._adopt("initial" if margin is Margin.START else "final", vector, key)
+        for key in ("initial", "prior", "final"):
+            if key in keys:
+                with self.locating(key):
+                    keys[key] = forms.vector_node(keys[key], states)
+        return orientation
+
+    def _adopt(self, key: str, vector: Entries, table: str) -> None:
+        if table != "transition":
+            raise InputError("only `transition` may have a start row or an end column", (table,))
+        if key in self.keys:
+            raise InputError(f"`{key}` is also given by the transition table; remove one", (key,))
+        self.keys[Text.at(key, next(iter(vector)).line)] = vector
+
+    def _runs(self, model: HMM, paths: tuple[Any, ...] | None) -> tuple[Trellis, ...]:
+        keys = self.keys
+        extras = {key: self._weights(key) for key in ("evidence", "transitions") if key in keys}
+        if "known" in keys:
+            extras["known"] = bare(keys["known"])
+        if "sequences" in keys:
+            for key in ("observations", *extras):
+                if key in keys:
+                    raise InputError(f"`sequences` cannot go with `{key}`; remove one", (key,))
+            return model.observe_all(_one_a_line(keys["sequences"])).runs
+        if "observations" in keys or extras:
+            return (model.observe(bare(keys.get("observations")), **extras),)
+        return model.observe_all(paths).runs if paths and "symbols" not in keys else ()
+
+    def _paths(self) -> tuple[Any, ...] | None:
+        if "paths" not in self.keys:
+            return None
+        return tuple(_one_a_line(self.keys["paths"]))
+
+    def _weights(self, key: str) -> Any:
+        node = self.keys.get(key)
+        return None if node is None else forms.weights_of(node, self.parameters)
+
+    def _names(self, key: str, kind: str) -> Labels:
+        if key not in self.keys:
+            raise InputError(f"`{key}` is missing; list them")
+        node = self.keys[key]
+        names = split(node) if isinstance(node, Text) else bare(node)
+        if isinstance(names, list):
+            names = [name.strip() if isinstance(name, str) else name for name in names]
+        return Labels(names, kind, (key,))
+
+
+def _one_a_line(node: Node) -> Any:
+    if isinstance(node, Text):
+        return [line for line in node.splitlines() if line.strip()]
+    return bare(node)
+
+
+def _flipped(table: Entries) -> Entries:
+    flipped = Entries()
+    for row, cells in table.items():
+        for column, cell in cells.items():
+            flipped.setdefault(column, Entries())[row] = cell
+    return flipped
+
+
+def word(node: Node, key: str) -> str:
+    """A setting such as `columns`, in any letter case."""
+    if not isinstance(node, Text):
+        raise InputError(f"`{key}` takes one word, not a list", line=node.line)
+    return node.strip().lower()
+
+
+def flag(node: Node, key: str) -> bool:
+    said = word(node, key)
+    if said not in ("true", "yes", "false", "no"):
+        raise InputError(f"`{key}` is {quoted(node)}; write true or false", line=node.line)
+    return said in ("true", "yes")
+
+
+def scale_of(node: Node) -> Scale:
+    try:
+        return checked_scale(word(node, "scale"))
+    except InputError as error:
+        error.line = node.line
+        raise

@@ -1,0 +1,1 @@
+"""Pasted tables: cutting them into cells, and finding what each cell stands for."""

@@ -1,0 +1,1 @@
+"""The models that the search tries, in whole numbers."""

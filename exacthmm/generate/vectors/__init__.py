@@ -1,0 +1,1 @@
+"""Test vectors: exact answers as JSON."""

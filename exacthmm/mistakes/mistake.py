@@ -1,0 +1,138 @@
+"""What a mistake is, and the few shapes that most mistakes take."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Any
+
+from exacthmm.core.engine.chain import Chain
+from exacthmm.core.engine.computation import Form
+from exacthmm.core.models.hmm import HMM
+from exacthmm.core.models.trellis import Trellis
+from exacthmm.core.numbers.reals import Scale
+from exacthmm.core.problem import Problem, Query
+from exacthmm.errors import ExactHMMError
+from exacthmm.quantities import QUANTITIES, Quantity
+
+
+@dataclass(frozen=True)
+class Question:
+    """One quantity of one problem, to be given on `scale`. `form` is that of the linear values."""
+
+    problem: Problem
+    quantity: Quantity
+    query: Query = field(default_factory=Query)
+    scale: Scale = "linear"
+    form: Form = field(default_factory=Form)
+
+    @property
+    def run(self) -> Trellis:
+        return self.problem.after(self.query.iteration).run(self.query.sequence)
+
+    @property
+    def learns(self) -> bool:
+        """Whether the answer comes from the model and data, not from one trellis."""
+        return "sequence" not in self.quantity.options or bool(self.query.iteration)
+
+    def table(self, name: str | None = None, problem: Problem | None = None, **changes: Any) -> Any:
+        """The right table, or that of another quantity, problem or query."""
+        quantity = self.quantity if name is None else QUANTITIES[name]
+        return quantity.table(problem or self.problem, replace(self.query, **changes), **self.form)
+
+    def answer(self, table: Any) -> "Answer":
+        return Answer(table, self.scale)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a computation reports: each value of `table` on `scale`, times `factor`.
+
+    `table` is shaped like `Quantity.table`, though a wrong one may lack a step. A value may be NAN.
+    """
+
+    table: Any
+    scale: Scale
+    factor: Fraction = Fraction(1)
+
+
+NAN = "nan"
+
+# One way to make a mistake. It gives None where it does not apply to the question.
+Variant = Callable[[Question], Answer | None]
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A wrong computation, modelled exactly. `summary` completes "it looks as if ..."."""
+
+    id: str
+    summary: str
+    variants: tuple[Variant, ...]
+    on_paper: bool = True  # people make it by hand
+    in_code: bool = True  # programs make it
+    in_programs: tuple[Variant, ...] = ()  # further forms, tried only to diagnose a program
+
+    def answers(self, question: Question) -> Iterator[Answer]:
+        """What each variant that applies reports. That may happen to be the right answer."""
+        for variant in self.variants:
+            if (answer := attempt(variant, question)) is not None:
+                yield answer
+
+
+def attempt(variant: Variant, question: Question) -> Answer | None:
+    """A variant's answer; None also where the wrong computation has no result."""
+    try:
+        return variant(question)
+    except ExactHMMError:
+        return None
+
+
+def with_weights(
+    change: Callable[[Trellis], Chain | None], model: Callable[[HMM], HMM | None] | None = None
+) -> Variant:
+    """The right algorithm on wrong weights: of each trellis or, when learning, of the `model`."""
+
+    def variant(question: Question) -> Answer | None:
+        problem = question.problem
+        if question.learns:
+            return with_model(model)(question) if model else None
+        runs = []
+        for run in problem.runs:
+            if (chain := change(run)) is None:
+                return None
+            runs.append(run.with_chain(chain))
+        return question.answer(question.table(problem=replace(problem, runs=tuple(runs))))
+
+    return variant
+
+
+def with_model(change: Callable[[HMM], HMM | None]) -> Variant:
+    """The right algorithm on a wrong model."""
+
+    def variant(question: Question) -> Answer | None:
+        model = change(question.problem.hmm())
+        if model is None:
+            return None
+        return question.answer(question.table(problem=question.problem.with_model(model)))
+
+    return variant
+
+
+def instead(substitutes: Mapping[str, str | Callable[[Question], Any]]) -> Variant:
+    """For some quantities, another one by name, or a table from a function (None: not here)."""
+
+    def variant(question: Question) -> Answer | None:
+        substitute = substitutes.get(question.quantity.name)
+        if substitute is None:
+            return None
+        table = question.table(substitute) if isinstance(substitute, str) else substitute(question)
+        return None if table is None else question.answer(table)
+
+    return variant
+
+
+def mapped(table: Any, convert: Callable[[Any], Any]) -> Any:
+    """Nested lists with each number converted."""
+    if isinstance(table, list | tuple):
+        return [mapped(part, convert) for part in table]
+    return convert(table)

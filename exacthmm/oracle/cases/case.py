@@ -1,0 +1,82 @@
+"""One input for an implementation: a model and its sequences, as exact fractions."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from exacthmm.core.models.hmm import HMM
+from exacthmm.core.problem import Problem
+
+Row = Sequence[Fraction]
+Rows = Sequence[Row]
+
+GROUPS = ("basic", "zeros", "ties", "batches", "learning", "wide", "long", "range")
+EXTREME = ("long", "range")  # the groups in which a product of weights may leave a float's range
+
+
+@dataclass(frozen=True)
+class CheckCase:
+    """An HMM whose rows sum to 1 or, with `final`, a trellis of free weights.
+
+    `id` is `group/name`. In a trellis, `transitions` may give each step a matrix of its own.
+    """
+
+    id: str
+    initial: Row
+    transition: Rows
+    emission: Rows
+    sequences: Sequence[Sequence[int]]
+    final: Row | None = None
+    transitions: Sequence[Rows] | None = None
+
+    @property
+    def group(self) -> str:
+        return self.id.partition("/")[0]
+
+    @property
+    def states(self) -> int:
+        return len(self.initial)
+
+    @property
+    def symbols(self) -> int:
+        return len(self.emission[0])
+
+    @property
+    def steps(self) -> int:
+        """Over all the sequences."""
+        return sum(map(len, self.sequences))
+
+    @property
+    def work(self) -> int:
+        """The edges that one pass over the case visits."""
+        return self.steps * self.states**2
+
+    @property
+    def is_small(self) -> bool:
+        """Whether whole exact tables are cheap."""
+        return self.states <= 5 and self.symbols <= 16 and self.steps <= 24
+
+    @property
+    def has_zeros(self) -> bool:
+        return not all(map(all, self.rows()))
+
+    def rows(self) -> Iterator[Row]:
+        """Every row of weights."""
+        yield self.initial
+        for matrix in (*(self.transitions or [self.transition]), self.emission):
+            yield from matrix
+        if self.final is not None:
+            yield self.final
+
+    def problem(self, prior: bool = False) -> Problem:
+        """The exact problem. With `prior`, one transition comes before the first emission."""
+        model = HMM(
+            None if prior else self.initial,
+            self.transition,
+            self.emission,
+            prior=self.initial if prior else None,
+            final=self.final,
+            stochastic=False,
+        )
+        runs = (model.observe(each, transitions=self.transitions) for each in self.sequences)
+        return Problem(tuple(runs), model)

@@ -1,0 +1,1 @@
+"""From failed checks to distinct faults, each with a cause and a small example."""

@@ -1,0 +1,1 @@
+"""Judges one answer of an implementation against the exact one."""

@@ -1,0 +1,1 @@
+"""Calls the implementation under test."""

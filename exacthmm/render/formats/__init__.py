@@ -1,0 +1,1 @@
+"""Pages and drawings, and how each file format writes them."""

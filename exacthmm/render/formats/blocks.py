@@ -1,0 +1,52 @@
+"""The parts of a document, which `html_page` and `latex_page` both write. All text is plain."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from exacthmm.render.formats.drawing import Drawing
+from exacthmm.render.tables import Table
+
+
+class Blank(str):
+    """A cell for the reader to fill in."""
+
+
+class Filled(str):
+    """A cell that was blank on the worksheet."""
+
+
+class Meaning(str):
+    """Our own words about a quantity, in which what follows y or z is a subscript."""
+
+    SUBSCRIPTED = re.compile(r"\b([yz])([1t](?:[-+]\w+)?(?:\.\.[tT](?:-1)?)?)(?!\w)")
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Short lines, such as working or the choices of a question."""
+
+    lines: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Row:
+    """Tables side by side, as far as they fit."""
+
+    tables: Sequence[Table]
+
+
+Block = str | Heading | Lines | Row | Table | Drawing
+
+
+@dataclass(frozen=True)
+class Page:
+    """What starts on a new page."""
+
+    title: str
+    blocks: Sequence[Block]

@@ -1,0 +1,222 @@
+"""What `solve` shows for an example: which quantities, in what form, as ledgers or as data."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import islice
+from math import prod
+from typing import Any
+
+from exacthmm import limits
+from exacthmm.core.engine.computation import Form
+from exacthmm.core.numbers.reals import Scale
+from exacthmm.core.numbers.rounding import Rounding
+from exacthmm.core.problem import Query
+from exacthmm.errors import InputError, ZeroEvidenceError, unknown
+from exacthmm.files.examples.example import Example
+from exacthmm.files.examples.writing import plain
+from exacthmm.quantities import QUANTITIES, Quantity
+from exacthmm.render.escaping import visible
+from exacthmm.render.ledgers import LISTED_PATHS, as_decimal, ledger, numeral, path_text
+from exacthmm.render.tables import Table, render_table
+from exacthmm.render.working import natural_scale
+from exacthmm.verify.by_hand import Sheet
+
+EVERY_PATH, INTERVALS = "paths", "best_path_intervals"
+BY_HAND = "each value is worked from the rounded values before it"
+_SUMS = ("forward", "backward", "likelihood", "filtered", "smoothed")
+_MAXIMA = (
+    "viterbi", "backpointer", "best_path", "best_path_count", "best_path_probability",
+    "best_path_posterior", "posterior_path",
+)  # fmt: skip
+_FEW_PATHS = 32
+_EXACT_STEPS = 20_000  # longer sequences have exact values of many pages
+_TABLE_STEPS = 200  # tables longer than this are shown only on request
+
+
+@dataclass(frozen=True)
+class Style:
+    """How numbers are given. Without `scale`, joint weights are on that of the parameters."""
+
+    digits: int | None = None
+    places: int | None = None
+    scale: Scale | None = None
+    decimals: bool = False
+    round_each_step: bool = False
+
+    def __post_init__(self) -> None:
+        limits.require(
+            max(abs(self.places or 0), self.digits or 0), limits.DIGITS, "the number of digits"
+        )
+
+    @property
+    def rounds(self) -> bool:
+        return self.digits is not None or self.places is not None
+
+    def by_hand(self, scale: Scale) -> Rounding:
+        return Rounding(self.digits, self.places, scale, half_up=True)
+
+    def require_rounding(self) -> None:
+        if self.round_each_step and not self.rounds:
+            raise InputError("`--round-each-step` needs `--places` or `--digits`; say how to round")
+
+
+@dataclass
+class Solution:
+    """Each part of the answer as JSON data (None if it does not exist) and as a table."""
+
+    example: Example
+    query: Query
+    style: Style
+    data: dict[str, Any] = field(default_factory=dict)
+    tables: list[Table] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def add(self, name: str) -> None:
+        try:
+            if name == EVERY_PATH:
+                self._add_every_path()
+            elif name == INTERVALS:
+                self._add_intervals()
+            else:
+                self._add_quantity(QUANTITIES[name])
+        except ZeroEvidenceError as error:
+            self.data[name] = None
+            self._note(str(error))
+
+    def text(self, format: str) -> str:
+        """The tables in one of their formats. In plain text a single value takes one line."""
+        return "\n\n".join(
+            f"{table.caption}\n  {visible('  '.join(table.rows[0]))}"
+            if format == "text" and table.header[0] in QUANTITIES and len(table.rows) == 1
+            else render_table(table, format)
+            for table in self.tables
+        )
+
+    def scale_of(self, quantity: Quantity, query: Query) -> Scale:
+        natural = "linear" if query.normalized else natural_scale(self.example.problem, quantity)
+        return self.style.scale or natural
+
+    def form(self, quantity: Quantity, query: Query) -> Form:
+        style, scale = self.style, self.scale_of(quantity, query)
+        if self.example.parameters and scale == "linear":
+            return Form()  # a formula has no digits to round
+        if style.rounds:
+            return Form(digits=style.digits, places=style.places, scale=scale)
+        if scale != "linear" or self.example.scale != "linear":
+            return Form(digits=6, scale=scale)
+        # Rosalind asks for up to 100 steps, which no exact answer survives.
+        many_steps = self.example.asks and quantity.name.startswith("reestimated")
+        return Form(digits=17) if many_steps else Form()
+
+    def _sheet(self) -> Sheet:
+        def rounding(quantity: Quantity, query: Query) -> Rounding:
+            return self.style.by_hand(self.scale_of(quantity, query))
+
+        return Sheet(self.example.problem, self.query.sequence, rounding)
+
+    def _add_quantity(self, quantity: Quantity) -> None:
+        problem, query = self.example.problem, query_for(quantity, self.query)
+        if self.style.round_each_step and quantity.kind == "number":
+            table = self._sheet().table(quantity, query)
+        else:
+            table = quantity.table(problem, query, **self.form(quantity, query))
+        if quantity.kind == "paths":
+            table = list(islice(table, LISTED_PATHS + 1))
+            if len(table) > LISTED_PATHS:
+                self._note(f"only the first {LISTED_PATHS} best paths are listed")
+        scale = self.scale_of(quantity, query)
+        laid = ledger(
+            problem, quantity, table, query, fractions=not self.style.decimals, scale=scale
+        )
+        if isinstance(table, Fraction) and not self.style.decimals and table.denominator > 1:
+            laid = replace(
+                laid, header=[*laid.header, "decimal"], rows=[[*laid.rows[0], as_decimal(table)]]
+            )
+        self.tables.append(laid)
+        picked = (
+            table[:LISTED_PATHS]
+            if quantity.kind == "paths"
+            else quantity.pick(table, problem, query)
+        )
+        self.data[quantity.name] = plain(picked)
+        if scale != "linear" and quantity.kind in ("number", "ranking"):
+            self.data.setdefault("scales", {})[quantity.name] = scale
+
+    def _add_every_path(self) -> None:
+        run = self.example.problem.after(self.query.iteration).run(self.query.sequence)
+        form = self.form(QUANTITIES["path_probability"], Query())
+        weights = {path: run.path_probability(path, **form) for path in run.enumerate().paths()}
+        rows = [[path_text(p), numeral(w, not self.style.decimals)] for p, w in weights.items()]
+        scale = "" if form.get("scale", "linear") == "linear" else f" ({form['scale']})"
+        self.tables.append(Table(["path", "P(z, y)"], rows, f"{EVERY_PATH}{scale}: every path"))
+        self.data[EVERY_PATH] = plain([[path, weight] for path, weight in weights.items()])
+
+    def _add_intervals(self) -> None:
+        import sympy  # slow to import
+
+        from exacthmm.core.parametric.intervals import best_path_intervals
+
+        intervals = best_path_intervals(self.example.problem.run(self.query.sequence))
+        rows = [
+            [each.condition, str(each.count), "; ".join(map(path_text, each.paths)) or "none"]
+            for each in intervals
+        ]
+        caption = f"{INTERVALS}: the best paths for each value of the parameter"
+        header = ["where", "tied", "best paths"]
+        if digits := self.style.digits or self.style.places:  # a breakpoint may be a bare root
+            header += ["from", "to"]
+            for row, each in zip(rows, intervals, strict=True):
+                row += [str(sympy.N(end, digits)) for end in (each.low, each.high)]
+        self.tables.append(Table(header, rows, caption))
+        self.data[INTERVALS] = plain(
+            [{"condition": i.condition, "count": i.count, "paths": i.paths} for i in intervals]
+        )
+
+    def _note(self, note: str) -> None:
+        if note not in self.notes:
+            self.notes.append(note)
+
+
+def solve(example: Example, names: Sequence[str], query: Query, style: Style) -> Solution:
+    """The named quantities or, given none, what the file asks or a textbook would show."""
+    style.require_rounding()
+    solution = Solution(example, query, style, notes=example.notes)
+    if style.round_each_step:
+        solution.notes.append(BY_HAND)
+    for name in names:
+        if name not in (*QUANTITIES, EVERY_PATH, INTERVALS):
+            raise InputError(unknown("quantity", name, (*QUANTITIES, EVERY_PATH, INTERVALS)))
+    for name in names or example.asks or _usual(solution):
+        solution.add(name)
+    return solution
+
+
+def query_for(quantity: Quantity, query: Query) -> Query:
+    """Those of the qualifiers that the quantity takes."""
+    takes = (*quantity.axes, *quantity.options, *quantity.needs)
+    return Query(**{name: value for name, value in vars(query).items() if name in takes})
+
+
+def _usual(solution: Solution) -> Iterator[str]:
+    example, query = solution.example, solution.query
+    if len(example.problem.runs) > 1 and query.sequence is None:
+        solution.notes.append("for the tables of one sequence, add --sequence N")
+        yield "likelihood"
+        return
+    run = example.problem.run(query.sequence)
+    is_long = len(run) > _TABLE_STEPS and query.t is None
+    if len(run) > _EXACT_STEPS and not solution.style.rounds:
+        solution.style = replace(solution.style, digits=17)
+        solution.notes.append("values are rounded to 17 digits; --show gives them exactly")
+    if is_long:
+        solution.notes.append(f"tables of {len(run):,} steps are left out; ask with --show or --t")
+    for name in (*_SUMS, *(_MAXIMA if run.arithmetic.ordered else ())):
+        if not (is_long and QUANTITIES[name].axes):
+            yield name
+    if len(example.parameters) == 1 and not run.arithmetic.ordered:
+        yield INTERVALS
+    if query.path is not None:
+        yield from (name for name, quantity in QUANTITIES.items() if quantity.needs == ("path",))
+    if len(run) <= _FEW_PATHS and prod(map(len, run.labels)) <= _FEW_PATHS:
+        yield EVERY_PATH
