@@ -80,8 +80,8 @@ def command(
     )
     if example.asks and format not in ("json", "rosalind") and not (style.rounds or decimals):
         style = replace(style, digits=12)  # Rosalind's fractions run to hundreds of digits
-    given = Query(t, state, to, symbol, path, iteration, normalized, sequence, k, steps)
-    query = example.query.at(**{n: v for n, v in vars(given).items() if v is not None})
+    asked = Query(t, state, to, symbol, path, iteration, normalized, sequence, k, steps)
+    query = example.query.at(**asked.given)
     with common.output_to(out, force), in_file(example.file):
         if format == "rosalind":
             print(rosalind_answer(example, names, query, style))

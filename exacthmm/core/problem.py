@@ -4,10 +4,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from exacthmm.core.inputs.labels import Label
-from exacthmm.core.models.hmm import HMM
-from exacthmm.core.models.learning import Training
-from exacthmm.core.models.run import Run
-from exacthmm.core.models.sequences import Sequences
+from exacthmm.core.models.hmm import HMM, Run
+from exacthmm.core.models.learning import Learner
+from exacthmm.core.models.reestimation import Training
 from exacthmm.core.models.trellis import Trellis
 from exacthmm.errors import InputError
 
@@ -30,6 +29,16 @@ class Query:
     def at(self, **changes: Any) -> "Query":
         """The same query with some qualifiers changed."""
         return Query(**(vars(self) | changes))
+
+    @property
+    def row(self) -> "Query":
+        """The whole step that this cell is in."""
+        return self.at(state=None, to=None, symbol=None)
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """The qualifiers that are set."""
+        return {name: v for name, v in vars(self).items() if v is not None and v is not False}
 
 
 @dataclass(frozen=True)
@@ -61,19 +70,26 @@ class Problem:
             raise InputError(message, ("sequence",))
         return self.runs[(sequence or 1) - 1]
 
+    def run_for(self, query: Query) -> Trellis:
+        """The trellis of the query's sequence, after its training steps."""
+        return self.after(query.iteration).run(query.sequence)
+
     def hmm(self) -> HMM:
         if self.model is None:
             raise InputError("this quantity needs an HMM, and a bare trellis has none")
         return self.model
 
-    def sequences(self) -> Sequences:
-        """The data to learn from."""
-        model = self.hmm()
+    def sequences(self) -> tuple[Run, ...]:
+        """The trellises, which must be those that the HMM gives."""
+        self.hmm()
         self.run(1)
         runs = tuple(run for run in self.runs if isinstance(run, Run))
         if len(runs) < len(self.runs):
             raise InputError("learning needs the trellises that the model itself gives")
-        return Sequences(model, runs)
+        return runs
+
+    def learner(self) -> Learner:
+        return self.hmm().learner(self.sequences(), self.training)
 
     def with_model(self, model: HMM) -> "Problem":
         """The same plain observations under another model."""
@@ -84,5 +100,4 @@ class Problem:
         """The same observations under the exact model after so many Baum-Welch steps."""
         if not iteration:
             return self
-        parameters = self.sequences().baum_welch(iteration, self.training)
-        return self.with_model(self.hmm().with_parameters(parameters))
+        return self.with_model(self.hmm().with_parameters(self.learner().baum_welch(iteration)))

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from exacthmm.core.inputs.labels import Labels
 from exacthmm.core.models.hmm import HMM
-from exacthmm.core.models.learning import Training
+from exacthmm.core.models.reestimation import Training
 from exacthmm.core.problem import Problem, Query
 from exacthmm.errors import InputError, quoted, unknown
 from exacthmm.files.examples.claims import Claim, ClaimReader
@@ -133,7 +133,8 @@ def _problem(parts: dict[str, Section], options: RosalindOptions) -> tuple[Probl
     words = {name: " ".join(section) for name, section in parts.items()}
     states = Labels(words["states"], "state", ("states",))
     symbols = Labels(words["symbols"], "symbol", ("symbols",)) if "symbols" in words else None
-    uniform = HMM.uniform(states.names, symbols.names if symbols else None)
+    alphabet = symbols.names if symbols else None
+    uniform = HMM.uniform(states.names, alphabet)
     matrices: dict[str, Any] = {
         "transition": uniform.transition,
         "emission": uniform.emission if symbols else None,
@@ -141,7 +142,7 @@ def _problem(parts: dict[str, Section], options: RosalindOptions) -> tuple[Probl
     for name, columns in (("transition", states), ("emission", symbols)):
         if name in parts and columns:
             matrices[name] = _matrix(parts[name], states, columns, options.rows_by)
-    model = HMM(uniform.start, **matrices, states=states.names, symbols=symbols and symbols.names)
+    model = HMM(uniform.start, **matrices, states=states.names, symbols=alphabet)
     run = model.observe(words.get("observations") or words["path"])
     path = run.named(run.positions(words["path"].strip())) if "path" in words else None
     iteration = words.get("iteration", "").strip()

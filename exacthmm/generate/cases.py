@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from exacthmm.core.inputs.labels import Label
-from exacthmm.core.models.hmm import HMM
-from exacthmm.core.models.run import Run
+from exacthmm.core.models.hmm import HMM, Run
 from exacthmm.core.problem import Problem
 from exacthmm.files import saving
 from exacthmm.files.examples.writing import example_document, example_text
@@ -36,7 +35,7 @@ class Case:
     @property
     def run(self) -> Run:
         """The trellis of the first, and usually only, sequence."""
-        return self.problem.sequences().runs[0]
+        return self.problem.sequences()[0]
 
     @property
     def observations(self) -> tuple[Label, ...]:
@@ -58,7 +57,7 @@ class Case:
 def confirmed(draft: Draft, request: Request, title: str, source: str) -> Case:
     """The case, once the engine has confirmed all that the search took it to show."""
     problem = draft.problem()
-    run, examination = problem.sequences().runs[0], Examination(problem)
+    run, examination = problem.sequences()[0], Examination(problem)
     witnesses = {m.id: examination.witnesses(m, request.telling_topics) for m in request.mistakes}
     missing = [phenomenon.name for phenomenon in request.phenomena if not phenomenon.holds(run)]
     if missing := missing + [name for name, topics in witnesses.items() if not topics]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from exacthmm.core.numbers.rounding import Rounding
 from exacthmm.core.problem import Problem
-from exacthmm.errors import InputError, ZeroEvidenceError
+from exacthmm.errors import ZeroEvidenceError
 from exacthmm.generate.topics import Topic, question_about
 from exacthmm.mistakes import NAN, Answer, Mistake, Question
 from exacthmm.mistakes.mistake import Variant, attempt
@@ -60,22 +60,13 @@ def _right_answer(question: Question) -> Answer | None:
 
 def _is_right(answer: Answer, right: Answer, question: Question) -> bool:
     """Where there is a tie, any of the tied answers is right."""
-    name, kind = question.quantity.name, question.quantity.kind
-    if name == "best_path":
-        run = question.run
-        try:
-            return bool(run.path_probability(answer.table) == run.best_path_probability())
-        except InputError:  # a step short, or through a state that does not exist
-            return False
-    if name == "posterior_path":
-        modes = question.run.modes()
-        steps = zip(answer.table, modes, strict=False)
-        return len(answer.table) == len(modes) and all(state in tied for state, tied in steps)
-    if kind == "paths":
-        return set(answer.table) == set(question.table())
-    if kind != "number":
+    quantity = question.quantity
+    if quantity.kind == "number":
+        return _agree(answer.table, right.table, answer, right)
+    if quantity.axes:
         return bool(answer.table == right.table)
-    return _agree(answer.table, right.table, answer, right)
+    given = list(answer.table) if quantity.kind == "paths" else answer.table
+    return quantity.accepts(question.problem, question.query, given, right.table)
 
 
 def _agree(given: Any, due: Any, answer: Answer, right: Answer) -> bool:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from exacthmm.core.engine.arithmetic import INTEGERS
 from exacthmm.core.engine.recurrence import sweep
 from exacthmm.core.engine.semirings import REACHABILITY
-from exacthmm.core.models.run import Run
+from exacthmm.core.models.hmm import Run
 from exacthmm.errors import InputError, unknown
 from exacthmm.generate.candidates.sketch import Sketch
 from exacthmm.generate.scoring import blemishes, distances

@@ -6,7 +6,7 @@ from itertools import count
 from typing import TypedDict, TypeVar, Unpack
 
 from exacthmm.core.inputs.labels import split
-from exacthmm.core.models.run import Run
+from exacthmm.core.models.hmm import Run
 from exacthmm.generate.candidates.drafts import drawn
 from exacthmm.generate.candidates.random_choices import RandomChoices
 from exacthmm.generate.candidates.shape import (

@@ -7,8 +7,9 @@ wrong answers of a multiple-choice question. Where two give the same answer, the
 from exacthmm.errors import InputError, unknown
 from exacthmm.mistakes import batches, floating, notation, other_quantity, traceback, weights
 from exacthmm.mistakes.mistake import NAN, Answer, Mistake, Question
+from exacthmm.mistakes.notation import FOLLOWS
 
-__all__ = ["CATALOGUE", "NAN", "Answer", "Mistake", "Question", "mistake_named"]
+__all__ = ["CATALOGUE", "FOLLOWS", "NAN", "Answer", "Mistake", "Question", "mistake_named"]
 
 CATALOGUE: dict[str, Mistake] = {
     mistake.id: mistake

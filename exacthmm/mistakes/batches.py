@@ -5,12 +5,13 @@ from fractions import Fraction
 from typing import Any
 
 from exacthmm.core.engine.arithmetic import INTEGERS
-from exacthmm.core.models.learning import Counts, Parameters
+from exacthmm.core.models.learning import Learner
+from exacthmm.core.models.reestimation import Counts, Parameters
 from exacthmm.mistakes.mistake import Answer, Mistake, Question, Variant
 
 
 def _with_data(question: Question, sequences: list[Any]) -> Answer:
-    runs = question.problem.hmm().observe_all(sequences).runs
+    runs = question.problem.hmm().observe_all(sequences)
     return question.answer(question.table(problem=replace(question.problem, runs=runs)))
 
 
@@ -79,15 +80,15 @@ def _start_kept(question: Question) -> Answer | None:
     return question.answer(question.table(problem=replace(question.problem, training=training)))
 
 
-def _one_step_each(question: Question) -> list[tuple[Any, Counts]] | None:
+def _one_step_each(question: Question) -> list[tuple[Learner, Counts]] | None:
     """For each sequence alone, its learner and the counts of one exact step."""
     problem = question.problem
     if _part(question) is None or question.query.iteration not in (None, 1):
         return None
     if len(problem.runs) < 2 or problem.hmm().arithmetic is not INTEGERS:
         return None
-    whole = problem.sequences().learner(problem.training)
-    learners = [replace(whole, sequences=[symbols]) for symbols in whole.sequences]
+    whole = problem.learner()
+    learners = [replace(whole, runs=[run]) for run in whole.runs]
     return [(learner, learner.expected_counts(INTEGERS, learner.start)) for learner in learners]
 
 

@@ -4,16 +4,16 @@ import operator
 import struct
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any
 
 from flint import arb
 
-from exacthmm.core.engine.arithmetic import INTEGERS, balls
-from exacthmm.core.engine.chain import Chain, Matrix, Pooled, Vector
-from exacthmm.core.engine.recurrence import propagate, sweep, weigh
+from exacthmm.core.engine.arithmetic import INTEGERS, Value, balls
+from exacthmm.core.engine.chain import Chain, Matrix, Pooled, Vector, Weight
+from exacthmm.core.engine.recurrence import enter, propagate, sweep
 from exacthmm.core.engine.semirings import MAX_PRODUCT, SUM_PRODUCT, Semiring
 from exacthmm.core.models.hmm import HMM
 from exacthmm.core.models.trellis import Trellis
+from exacthmm.mistakes import symptoms
 from exacthmm.mistakes.mistake import (
     NAN,
     Answer,
@@ -83,7 +83,7 @@ def _nan_from_zero(question: Question) -> Answer | None:
     return question.answer(mapped(question.table(), lambda _: NAN))
 
 
-def _flushed(semiring: Semiring[Any], relative: bool) -> Callable[[Trellis], Chain | None]:
+def _flushed(semiring: Semiring[Weight], relative: bool) -> Callable[[Trellis], Chain | None]:
     """The chain without the vertices whose value, or share of its column, a double cannot hold."""
 
     def changed(run: Trellis) -> Chain | None:
@@ -96,7 +96,7 @@ def _flushed(semiring: Semiring[Any], relative: bool) -> Callable[[Trellis], Cha
         for step, (evidence, exact) in enumerate(
             zip(chain.evidence, run.chain.evidence, strict=True)
         ):
-            column = weigh(ring, arriving, evidence.values)
+            column = enter(ring, arriving, evidence)
             gone = [0 < value < limit for value in column]
             if any(gone):
                 lost = True
@@ -112,11 +112,11 @@ def _flushed(semiring: Semiring[Any], relative: bool) -> Callable[[Trellis], Cha
     return changed
 
 
-def _last_scale_factor(question: Question) -> Any:
+def _last_scale_factor(question: Question) -> Value:
     return question.run.scale_factor(question.query.t or len(question.run), **question.form)
 
 
-def _without_first_scale_factor(question: Question) -> Any:
+def _without_first_scale_factor(question: Question) -> Value:
     first = question.run.likelihood(1)
     return question.run.likelihood() / first if first else None
 
@@ -128,11 +128,13 @@ MISTAKES = (
         tuple(with_weights(_floored(floor)) for floor in _FLOORS),
         on_paper=False,
         in_programs=tuple(_guarded(guard, e) for guard in (operator.add, max) for e in _EPSILONS),
+        signs=symptoms.FLOOR,
     ),
     Mistake(
         "nan-from-zero",
         "a zero weight turns into NaN, as in -inf minus -inf or 0/0",
         (_nan_from_zero,),
+        signs=symptoms.NAN_AMONG_ZEROS,
         on_paper=False,
     ),
     Mistake(
@@ -143,6 +145,7 @@ MISTAKES = (
             with_weights(_flushed(SUM_PRODUCT, relative=True)),
             with_weights(_flushed(MAX_PRODUCT, relative=False)),
         ),
+        signs=symptoms.UNDERFLOW,
         on_paper=False,
     ),
     Mistake(
@@ -172,6 +175,7 @@ MISTAKES = (
         "single-precision",
         "the weights are held in single precision",
         (with_weights(_reweighted(_single)),),
+        signs=symptoms.SINGLE_PRECISION,
         on_paper=False,
     ),
 )

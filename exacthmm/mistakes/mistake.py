@@ -8,10 +8,11 @@ from typing import Any
 from exacthmm.core.engine.chain import Chain
 from exacthmm.core.engine.computation import Form
 from exacthmm.core.models.hmm import HMM
-from exacthmm.core.models.trellis import Trellis
+from exacthmm.core.models.trellis import Trellis, Values
 from exacthmm.core.numbers.reals import Scale
 from exacthmm.core.problem import Problem, Query
 from exacthmm.errors import ExactHMMError
+from exacthmm.mistakes.symptoms import Signs
 from exacthmm.quantities import QUANTITIES, Quantity
 
 
@@ -27,19 +28,21 @@ class Question:
 
     @property
     def run(self) -> Trellis:
-        return self.problem.after(self.query.iteration).run(self.query.sequence)
+        return self.problem.run_for(self.query)
 
     @property
     def learns(self) -> bool:
         """Whether the answer comes from the model and data, not from one trellis."""
         return "sequence" not in self.quantity.options or bool(self.query.iteration)
 
-    def table(self, name: str | None = None, problem: Problem | None = None, **changes: Any) -> Any:
+    def table(
+        self, name: str | None = None, problem: Problem | None = None, **changes: Any
+    ) -> Values:
         """The right table, or that of another quantity, problem or query."""
         quantity = self.quantity if name is None else QUANTITIES[name]
         return quantity.table(problem or self.problem, replace(self.query, **changes), **self.form)
 
-    def answer(self, table: Any) -> "Answer":
+    def answer(self, table: Values) -> "Answer":
         return Answer(table, self.scale)
 
 
@@ -50,7 +53,7 @@ class Answer:
     `table` is shaped like `Quantity.table`, though a wrong one may lack a step. A value may be NAN.
     """
 
-    table: Any
+    table: Values
     scale: Scale
     factor: Fraction = Fraction(1)
 
@@ -71,6 +74,10 @@ class Mistake:
     on_paper: bool = True  # people make it by hand
     in_code: bool = True  # programs make it
     in_programs: tuple[Variant, ...] = ()  # further forms, tried only to diagnose a program
+    signs: Signs | None = None  # for a mistake that comes in too many forms to reproduce
+    is_slip: bool = False  # in writing down a right value, so it is cheap to try
+    keeps_digits: bool = False  # so that two matching digits are evidence enough
+    is_misnomer: bool = False  # books use one name for both answers, so any match is evidence
 
     def answers(self, question: Question) -> Iterator[Answer]:
         """What each variant that applies reports. That may happen to be the right answer."""
@@ -118,7 +125,7 @@ def with_model(change: Callable[[HMM], HMM | None]) -> Variant:
     return variant
 
 
-def instead(substitutes: Mapping[str, str | Callable[[Question], Any]]) -> Variant:
+def instead(substitutes: Mapping[str, str | Callable[[Question], Values]]) -> Variant:
     """For some quantities, another one by name, or a table from a function (None: not here)."""
 
     def variant(question: Question) -> Answer | None:
@@ -131,7 +138,7 @@ def instead(substitutes: Mapping[str, str | Callable[[Question], Any]]) -> Varia
     return variant
 
 
-def mapped(table: Any, convert: Callable[[Any], Any]) -> Any:
+def mapped(table: Values, convert: Callable[[Any], Any]) -> Values:
     """Nested lists with each number converted."""
     if isinstance(table, list | tuple):
         return [mapped(part, convert) for part in table]

@@ -1,6 +1,7 @@
 """Mistakes in how a right value is written down."""
 
 from fractions import Fraction
+from functools import partial
 
 from exacthmm.core.numbers.reals import SCALES, Scale
 from exacthmm.mistakes.mistake import Answer, Mistake, Question, Variant
@@ -35,34 +36,33 @@ def _one_based(question: Question) -> Answer | None:
 
 
 _LOGS = SCALES[1:]
+_SHIFTS = tuple(_times(Fraction(10) ** shift) for shift in (1, -1, 2, -2, 3, -3))
+_slip = partial(Mistake, is_slip=True)
+
+# Its model needs the printed cells, so `exacthmm.verify` supplies it.
+FOLLOWS = _slip(
+    "follows-earlier-error", "it follows from an earlier wrong value", (), in_code=False
+)
 MISTAKES = (
-    Mistake(
+    _slip(
         "log-base",
         "the logarithm is to another base",
         tuple(_on_scale(scale, from_logs=True) for scale in _LOGS),
     ),
-    Mistake(
+    _slip(
         "not-a-log",
         "the value itself is given where its logarithm is due",
         (_on_scale("linear", from_logs=True),),
     ),
-    Mistake(
+    _slip(
         "log-for-value",
         "a logarithm is given where the value itself is due",
         tuple(_on_scale(scale, from_logs=False) for scale in _LOGS),
     ),
-    Mistake(
-        "sign-dropped",
-        "the logarithm has lost its minus sign",
-        (_times(Fraction(-1), logs_only=True),),
+    _slip("sign-dropped", "the logarithm has lost its minus sign", (_times(Fraction(-1), True),)),
+    _slip("one-based", "states are counted from 1, not from 0", (_one_based,), on_paper=False),
+    _slip(
+        "decimal-slip", "the decimal point has slipped", _SHIFTS, in_code=False, keeps_digits=True
     ),
-    Mistake("one-based", "states are counted from 1, not from 0", (_one_based,), on_paper=False),
-    Mistake(
-        "decimal-slip",
-        "the decimal point has slipped",
-        tuple(_times(Fraction(10) ** shift) for shift in (1, -1, 2, -2, 3, -3)),
-        in_code=False,
-    ),
-    # Its model needs the printed cells, so `exacthmm.verify` supplies it.
-    Mistake("follows-earlier-error", "it follows from an earlier wrong value", (), in_code=False),
+    FOLLOWS,
 )

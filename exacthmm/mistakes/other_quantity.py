@@ -3,17 +3,19 @@
 from collections.abc import Callable
 from dataclasses import replace
 from math import prod
-from typing import Any
 
 from exacthmm.core.engine import sums
 from exacthmm.core.engine.arithmetic import Arithmetic
 from exacthmm.core.engine.chain import Chain
+from exacthmm.core.engine.marginals import Passes
 from exacthmm.core.engine.recurrence import sweep, weigh, zero_evidence
 from exacthmm.core.engine.semirings import SUM_PRODUCT
+from exacthmm.core.models.trellis import TableFormula, Values
 from exacthmm.mistakes.mistake import Answer, Mistake, Question, instead
+from exacthmm.mistakes.symptoms import PROPORTIONS
 
 
-def _by_formula(formula: Any) -> Callable[[Question], Any]:
+def _by_formula(formula: TableFormula) -> Callable[[Question], Values]:
     return lambda question: question.run.table(formula, question.query.t, **question.form)
 
 
@@ -25,24 +27,20 @@ def _max_backward(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Ro
 
 
 def _max_marginals(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
-    behind = [column for _, column in sweep(arithmetic.maximum, chain)]
-    ahead = [arriving for arriving, _ in sweep(arithmetic.maximum, chain.reversed())][::-1]
-    joint = (weigh(arithmetic.maximum, behind[step], ahead[step]) for step in steps)
+    joint = Passes(arithmetic.maximum, chain).through_vertices()[steps.start : steps.stop]
     return sums.normalized(arithmetic, chain, joint)
 
 
-def _forward_times_backward(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
-    likelihood = sums.likelihood(arithmetic, chain)
-    return ([x * likelihood for x in row] for row in sums.smoothed(arithmetic, chain, steps))
+def _undivided(posterior: TableFormula) -> TableFormula:
+    def formula(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
+        likelihood = sums.likelihood(arithmetic, chain)
+        return ([x * likelihood for x in row] for row in posterior(arithmetic, chain, steps))
+
+    return formula
 
 
-def _pair_formula(formula: Any) -> Callable[[Question], Any]:
+def _pair_formula(formula: TableFormula) -> Callable[[Question], Values]:
     return lambda question: question.run.edge_table(formula, question.query.t, **question.form)
-
-
-def _joint_pairs(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
-    likelihood = sums.likelihood(arithmetic, chain)
-    return ([x * likelihood for x in row] for row in sums.pairwise(arithmetic, chain, steps))
 
 
 def _filtered_pairs(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
@@ -54,14 +52,14 @@ def _filtered_pairs(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.
     return sums.normalized(arithmetic, chain, joint)
 
 
-def _best_prefix(question: Question) -> Any:
+def _best_prefix(question: Question) -> Values:
     run, t = question.run, question.query.t
     if t is None:
         return question.table("best_path_probability")
     return run.with_chain(run.chain.prefix(t)).best_path_probability(**question.form)
 
 
-def _path_from_sums(question: Question) -> Any:
+def _path_from_sums(question: Question) -> Values:
     """Traceback through the forward table, as if it were the Viterbi table."""
     run = question.run
     chain = run.lifted(run.arithmetic)
@@ -75,29 +73,29 @@ def _path_from_sums(question: Question) -> Any:
     return run.named(path[::-1])
 
 
-def _last_column(name: str, total: Callable[[Any], Any]) -> Callable[[Question], Any]:
+def _last_column(name: str, total: Callable[[Values], Values]) -> Callable[[Question], Values]:
     """The recurrence and its last step disagree about whether to add or take the largest."""
 
-    def value(question: Question) -> Any:
+    def value(question: Question) -> Values:
         run = question.run
         return total(weigh(SUM_PRODUCT, question.table(name, t=len(run)), run.chain.final.values))
 
     return value
 
 
-def _filtered_modes(question: Question) -> Any:
+def _filtered_modes(question: Question) -> Values:
     return tuple(tied[0] for tied in question.run.filtered_modes())
 
 
-def _of_the_modes(name: str) -> Callable[[Question], Any]:
+def _of_the_modes(name: str) -> Callable[[Question], Values]:
     return lambda question: question.table(name, path=question.run.posterior_path())
 
 
-def _normalized(question: Question) -> Any:
+def _normalized(question: Question) -> Values:
     return None if question.query.normalized else question.table(normalized=True)
 
 
-def _scaled_backward(first_factor: int) -> Callable[[Question], Any]:
+def _scaled_backward(first_factor: int) -> Callable[[Question], Values]:
     """Backward values over the scale factors of the later steps, with or without their own."""
 
     def formula(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
@@ -123,7 +121,7 @@ def _states_reversed(question: Question) -> Answer | None:
     )
 
 
-def _transition_alone(question: Question) -> Any:
+def _transition_alone(question: Question) -> Values:
     run = question.run
     plain = run.chain.evidence.map(lambda vector: vector.map(lambda _: 1))
     problem = replace(question.problem, runs=(run.with_chain(run.chain._replace(evidence=plain)),))
@@ -175,11 +173,13 @@ MISTAKES = (
             ),
         ),
         in_programs=(instead({"best_path": _filtered_modes}),),
+        is_misnomer=True,
     ),
     Mistake(
         "path-for-modes",
         "the best path is taken for the most probable state at each step",
         (instead({"posterior_path": "best_path"}),),
+        is_misnomer=True,
     ),
     Mistake(
         "filtered-for-smoothed",
@@ -211,8 +211,8 @@ MISTAKES = (
             instead(
                 {
                     "filtered": "forward",
-                    "smoothed": _by_formula(_forward_times_backward),
-                    "pairwise": _pair_formula(_joint_pairs),
+                    "smoothed": _by_formula(_undivided(sums.smoothed)),
+                    "pairwise": _pair_formula(_undivided(sums.pairwise)),
                     "path_posterior": "path_probability",
                     "best_path_posterior": "best_path_probability",
                 }
@@ -220,6 +220,7 @@ MISTAKES = (
             instead({"filtered": "unnormalized_filtered", "smoothed": "unnormalized_smoothed"}),
             _skips_normalizing,
         ),
+        signs=PROPORTIONS,
     ),
     Mistake(
         "scaled-for-joint",

@@ -7,10 +7,10 @@ from typing import Any
 from exacthmm.core.engine import sums
 from exacthmm.core.engine.arithmetic import Arithmetic
 from exacthmm.core.engine.chain import Chain, Matrix, Pooled
-from exacthmm.core.engine.recurrence import Column, sweep, weigh, zero_evidence
+from exacthmm.core.engine.marginals import Passes
+from exacthmm.core.engine.recurrence import Column, weigh, zero_evidence
 from exacthmm.core.engine.semirings import SUM_PRODUCT
-from exacthmm.core.models.lattice import TableFormula
-from exacthmm.core.models.trellis import Trellis
+from exacthmm.core.models.trellis import TableFormula, Trellis, Values
 from exacthmm.mistakes.mistake import Question, Variant, instead
 
 Change = Callable[[Chain], Chain]
@@ -40,10 +40,10 @@ def smoothed_with(
     """Smoothing in which each pass runs on its own chain."""
 
     def joint(chain: Chain, steps: range) -> Iterator[Column]:
-        behind = [column for _, column in sweep(SUM_PRODUCT, forward(chain))]
-        mirror = backward(chain).reversed()
-        ahead = [pair[after_evidence] for pair in sweep(SUM_PRODUCT, mirror)][::-1]
-        return (weigh(SUM_PRODUCT, behind[step], ahead[step]) for step in steps)
+        through = Passes(SUM_PRODUCT, forward(chain), backward(chain)).through_vertices()
+        for step in steps:
+            twice = chain.evidence[step].values
+            yield weigh(SUM_PRODUCT, through[step], twice) if after_evidence else through[step]
 
     return _divided("smoothed", joint, Trellis.table)
 
@@ -52,12 +52,8 @@ def pairwise_with(backward: Change = unchanged, joining: Change = unchanged) -> 
     """Pairs whose backward pass, or whose edge and evidence between the passes, is wrong."""
 
     def joint(chain: Chain, steps: range) -> Iterator[Column]:
-        behind = [column for _, column in sweep(SUM_PRODUCT, chain)]
-        ahead = [arriving for arriving, _ in sweep(SUM_PRODUCT, backward(chain).reversed())][::-1]
-        middle = joining(chain)
-        for step in steps:
-            onward = weigh(SUM_PRODUCT, ahead[step + 1], middle.evidence[step + 1].values)
-            yield sums.edge_masses(behind[step], middle.matrices[step], onward)
+        passes = Passes(SUM_PRODUCT, chain, backward(chain))
+        return map(partial(passes.through_edges, joining(chain)), steps)
 
     return _divided("pairwise", joint, Trellis.edge_table)
 
@@ -74,7 +70,7 @@ def _divided(name: str, joint: Joint, tabulate: Callable[..., Any]) -> tuple[Var
         for column in joint(_with_denominators_applied(arithmetic, chain), steps):
             yield [mass / likelihood for mass in column]
 
-    def table(formula: TableFormula, question: Question) -> Any:
+    def table(formula: TableFormula, question: Question) -> Values:
         run = question.run
         return (
             tabulate(run, formula, question.query.t, **question.form)
@@ -95,13 +91,13 @@ def _with_denominators_applied(arithmetic: Arithmetic, chain: Chain) -> Chain:
     return Chain(applied(chain.initial), matrices, evidence, applied(chain.final))
 
 
-def pairs_transposed(question: Question) -> Any:
+def pairs_transposed(question: Question) -> Values:
     return [list(zip(*matrix, strict=True)) for matrix in question.table(t=None)]
 
 
-def backward_with_evidence(question: Question) -> Any:
+def backward_with_evidence(question: Question) -> Values:
     run, query = question.run, question.query
     mirror = Trellis.of_chain(run.labels[::-1], run.chain.reversed(), run.arithmetic)
     t = None if query.t is None else len(run) + 1 - query.t
-    table = mirror.forward(t, normalized=query.normalized, **question.form)
+    table = mirror.table(sums.filtered if query.normalized else sums.forward, t, **question.form)
     return table[::-1] if t is None else table

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from exacthmm.core.engine.chain import Chain, Pooled, Vector
+from exacthmm.core.engine.chain import Chain, Matrix, Pooled, Vector, Weight
 from exacthmm.core.engine.recurrence import propagate
 from exacthmm.core.engine.semirings import MAX_PRODUCT, SUM_PRODUCT, Semiring
-from exacthmm.core.models.hmm import HMM
-from exacthmm.core.models.run import Run
+from exacthmm.core.engine.sums import without_first_layer
+from exacthmm.core.models.hmm import HMM, Run
 from exacthmm.core.models.trellis import Trellis
 from exacthmm.mistakes import passes
 from exacthmm.mistakes.mistake import Mistake, instead, with_model, with_weights
@@ -23,10 +23,10 @@ def _changed(model: HMM, **parts: Any) -> HMM:
     return model.with_parameters(model.parameters._replace(**parts))
 
 
-def _extra_transition(run: Trellis, semiring: Semiring[Any] = SUM_PRODUCT) -> Chain | None:
+def _extra_transition(run: Trellis, semiring: Semiring[Weight] = SUM_PRODUCT) -> Chain | None:
     chain = run.chain
     if isinstance(run, Run):
-        matrix = run.model.matrix
+        matrix = Matrix.from_rows(run.model.transition)
     elif len(run) > 1 and is_rectangular(run):
         matrix = chain.matrices[0]
     else:
@@ -35,24 +35,12 @@ def _extra_transition(run: Trellis, semiring: Semiring[Any] = SUM_PRODUCT) -> Ch
 
 
 def _start_as(key: str) -> Callable[[HMM], HMM]:
-    def change(model: HMM) -> HMM:
-        return HMM(
-            transition=model.transition,
-            emission=model.emission,
-            final=model.final,
-            states=model.states,
-            symbols=model.symbols,
-            stochastic=False,
-            **{key: model.start},  # type: ignore[arg-type]
-        )
-
-    return change
+    return lambda model: model.with_parameters(model.parameters, start_name=key)
 
 
 def _prior_as_initial(run: Trellis) -> Chain | None:
-    if not isinstance(run, Run) or not run.model.has_prior:
-        return None
-    return run.chain._replace(initial=Vector(run.model.start))
+    whole = run.from_step_zero
+    return None if whole is None else run.chain._replace(initial=whole.chain.initial)
 
 
 def _uniform_start(run: Trellis) -> Chain:
@@ -87,11 +75,8 @@ def _without_last_step(run: Trellis) -> Chain | None:
 def _transposed(run: Trellis) -> Chain | None:
     if not is_rectangular(run):
         return None
-    chain = passes.transposed(run.chain)
-    if isinstance(run, Run) and run.model.has_prior:
-        start = propagate(SUM_PRODUCT, run.model.start, run.model.matrix.transposed())
-        return chain._replace(initial=Vector(start))
-    return chain
+    chain = passes.transposed((run.from_step_zero or run).chain)
+    return without_first_layer(chain) if run.from_step_zero else chain
 
 
 def _transposed_part(part: str) -> Callable[[HMM], HMM | None]:
@@ -118,7 +103,7 @@ def _renormalized(model: HMM) -> HMM | None:
 
 
 def _without_final(model: HMM) -> HMM | None:
-    return model.final and _changed(model, final=[1] * len(model.final))  # type: ignore[return-value]
+    return _changed(model, final=[1] * len(model.final)) if model.final else None
 
 
 MISTAKES = (

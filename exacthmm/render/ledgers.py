@@ -6,8 +6,8 @@ from fractions import Fraction
 from itertools import groupby, islice
 from typing import Any
 
-from exacthmm.core.inputs.labels import Label
-from exacthmm.core.models.run import Run
+from exacthmm.core.inputs.labels import Label, path_text
+from exacthmm.core.models.hmm import Run
 from exacthmm.core.models.trellis import Trellis
 from exacthmm.core.numbers.rationals import decimal_places, exact_text
 from exacthmm.core.numbers.rounding import Rounding
@@ -91,8 +91,8 @@ def qualifiers(query: Query, leave_out: Iterable[str] = ()) -> list[str]:
         name if value is True
         else f"{name} = {value}" if name in ("t", "k")
         else f"{name} {path_text(value) if name == 'path' else value}"
-        for name, value in vars(query).items()
-        if value is not None and value is not False and name not in leave_out
+        for name, value in query.given.items()
+        if name not in leave_out
     ]  # fmt: skip
 
 
@@ -112,19 +112,11 @@ def numeral(value: Any, fractions: bool = False) -> str:
     return exact_text(value) if fractions else number_text(value)
 
 
-def path_text(path: Any, among: Iterable[Label] = ()) -> str:
-    """With commas if a name has a space: one of its own, or of those it is shown `among`."""
-    if isinstance(path, str):
-        return path
-    names = [str(name) for name in path]
-    return (", " if any(" " in name for name in {*names, *map(str, among)}) else " ").join(names)
-
-
 def observed(run: Trellis, t: int) -> str:
     """The symbol seen at step `t`: `?` if it is missing, and nothing where there is no such."""
     if not isinstance(run, Run) or t < 1:
         return ""
-    symbol = run.symbol_at[run.given[t - 1]]
+    symbol = run.data[t - 1]
     return "?" if symbol is None else str(run.model.symbols[symbol])
 
 

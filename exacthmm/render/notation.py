@@ -1,16 +1,17 @@
 """Sums and products of exact numbers, written out plainly or in logarithms."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
 from exacthmm import limits
+from exacthmm.core.engine.arithmetic import Value
 from exacthmm.core.numbers.irrational import BASES, Irrational
 from exacthmm.core.numbers.reals import Enclosed, Scale, compare
 from exacthmm.core.numbers.rounding import Rounding
 from exacthmm.errors import InputError, TooLargeError
+from exacthmm.quantities.expressions import Expression, Term
 from exacthmm.render.formats.drawing import label
 from exacthmm.render.ledgers import numeral
 
@@ -20,13 +21,6 @@ _GIVEN_DIGITS = 20
 _LISTED_TERMS = 40
 _SHORT = 9  # characters
 _NUMERIC = int | Fraction | Irrational | Enclosed
-
-
-class Operation(NamedTuple):
-    """Each operand is a number or another operation."""
-
-    sign: Literal["+", "x", "/", "max"]
-    operands: Sequence[Any]
 
 
 class Shown(NamedTuple):
@@ -56,7 +50,7 @@ class Notation:
     def rounds(self) -> bool:
         return self.digits is not None or self.places is not None
 
-    def result(self, value: Any) -> Shown:
+    def result(self, value: Value) -> Shown:
         """A value with just the digits asked for."""
         if not isinstance(value, _NUMERIC):
             if self.rounds or self.scale != "linear":
@@ -66,12 +60,12 @@ class Notation:
             return self.operand(value)
         return self._rounded(value, Rounding(self.digits, self.places, self.scale, self.half_up))
 
-    def marked(self, value: Any) -> str:
+    def marked(self, value: Value) -> str:
         """`result`, after `≈` if it is rounded though nobody asked for that."""
         text, exact = self.result(value)
         return text if exact or self.rounds else f"≈ {text}"
 
-    def brief(self, value: Any) -> str:
+    def brief(self, value: Value) -> str:
         """A value for a picture: a few characters, after `≈` if they are not exact."""
         text, exact = replace(self, longest=_SHORT).result(value)
         if not (exact or self.rounds):
@@ -79,7 +73,7 @@ class Notation:
         text = f"−{text[1:]}" if text.startswith("-") else text
         return label(text if exact else f"≈{text}")
 
-    def operand(self, value: Any) -> Shown:
+    def operand(self, value: Value) -> Shown:
         """A value in full if it is short, and otherwise with guard digits."""
         value = Fraction(value) if isinstance(value, int) else value
         if not isinstance(value, _NUMERIC):
@@ -96,10 +90,10 @@ class Notation:
             rounding = Rounding(places=wanted, scale=self.scale)
         return _unpadded(self._rounded(value, rounding))
 
-    def formula(self, term: Any) -> Shown:
+    def formula(self, term: Expression) -> Shown:
         """An operation on this scale: in logarithms, a product is a sum."""
         term = simplified(term)
-        if not isinstance(term, Operation):
+        if not isinstance(term, Term):
             return self.operand(term)
         operands = [simplified(operand) for operand in term.operands]
         if len(operands) > _LISTED_TERMS:
@@ -123,24 +117,24 @@ class Notation:
     def on(self, scale: Scale) -> "Notation":
         return replace(self, scale=scale)
 
-    def _in_full(self, value: Any) -> str | None:
+    def _in_full(self, value: Value) -> str | None:
         """A fraction, or a logarithm as it was given."""
         if self.scale == "linear":
             return numeral(value, self.fractions) if isinstance(value, Fraction) else None
         text, exact = _unpadded(self._rounded(value, Rounding(_GIVEN_DIGITS, scale=self.scale)))
         return text if exact else None
 
-    def _plainly(self, sign: str, operands: list[Any], texts: list[str]) -> str:
+    def _plainly(self, sign: str, operands: list[Expression], texts: list[str]) -> str:
         def needs_brackets(position: int) -> bool:
             operand = operands[position]
-            if not isinstance(operand, Operation):
+            if not isinstance(operand, Term):
                 return sign == "/" and "/" in texts[position] and texts[position][0] != "("
             return (sign != "+" and operand.sign == "+") or (sign == "/" and position > 0)
 
         bracketed = (f"({text})" if needs_brackets(i) else text for i, text in enumerate(texts))
         return f" {self.times if sign == 'x' else sign} ".join(bracketed)
 
-    def _in_logarithms(self, sign: str, operands: list[Any], texts: list[str]) -> str:
+    def _in_logarithms(self, sign: str, operands: list[Expression], texts: list[str]) -> str:
         if sign == "+":
             return f"{self.scale}({' + '.join(map(self.raised, texts))})"
         if sign == "x":
@@ -149,12 +143,12 @@ class Notation:
         is_compound = getattr(operands[1], "sign", "+") != "+" or bottom.startswith("-")
         return f"{top} - ({bottom})" if is_compound else f"{top} - {bottom}"
 
-    def _rounded(self, value: Any, rounding: Rounding) -> Shown:
+    def _rounded(self, value: Value, rounding: Rounding) -> Shown:
         value = Fraction(value) if isinstance(value, int) else value
         rounded: Decimal = rounding(value)
         return Shown(numeral(rounded), rounded.is_infinite() or self._equals(value, rounded))
 
-    def _equals(self, value: Any, rounded: Decimal) -> bool:
+    def _equals(self, value: Value, rounded: Decimal) -> bool:
         """False also where that is too costly to settle, as after many Baum-Welch steps."""
         if abs(rounded.adjusted()) > limits.EXPONENT:
             return False
@@ -170,24 +164,8 @@ def _unpadded(number: Shown) -> Shown:
     return Shown(number.text.rstrip("0").rstrip(".")) if is_padded else number
 
 
-def simplified(term: Any) -> Any:
+def simplified(term: Expression) -> Expression:
     """An operation on one operand is that operand, and on none its neutral element."""
-    while isinstance(term, Operation) and len(term.operands) < 2:
+    while isinstance(term, Term) and len(term.operands) < 2:
         term = term.operands[0] if term.operands else Fraction(term.sign == "x")
     return term
-
-
-def plus(*terms: Any) -> Operation:
-    return Operation("+", terms)
-
-
-def times(*factors: Any) -> Operation:
-    return Operation("x", factors)
-
-
-def over(top: Any, bottom: Any) -> Operation:
-    return Operation("/", (top, bottom))
-
-
-def largest(*terms: Any) -> Operation:
-    return Operation("max", terms)

@@ -61,7 +61,7 @@ def _trellis(run: Trellis) -> Iterator[Block]:
         return notation.marked(value)
 
     if len(run) <= DRAWN_STEPS and run.chain.width <= _TABULATED:
-        forward = run.forward(lazy=True)
+        forward = QUANTITIES["forward"].table(problem, lazy=True)
         yield laid_out(problem, QUANTITIES["forward"], forward, Query(), text, notation.scale)
     total = "P(y)" if notation.scale == "linear" else f"{notation.scale} P(y)"
     yield f"{total}: {notation.marked(run.likelihood(lazy=True))}"

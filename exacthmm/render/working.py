@@ -1,22 +1,25 @@
 """The arithmetic behind one cell, as one line of text."""
 
 from dataclasses import replace
-from itertools import islice
-from typing import Any, Unpack
+from math import prod
+from typing import Unpack
 
+from exacthmm.core.engine.arithmetic import Value
 from exacthmm.core.engine.computation import Form
 from exacthmm.core.numbers.irrational import Irrational
-from exacthmm.core.numbers.reals import Scale, checked_scale
+from exacthmm.core.numbers.reals import Enclosed, Scale, checked_scale, is_zero
 from exacthmm.core.problem import Problem, Query
-from exacthmm.errors import InputError
-from exacthmm.quantities import Quantity
-from exacthmm.render.derivations import DERIVATIONS, Cell, share
-from exacthmm.render.ledgers import path_text, value_text
-from exacthmm.render.notation import Notation, Operation, Shown, simplified
-from exacthmm.render.reestimates import REESTIMATES, reestimate
+from exacthmm.errors import InputError, ZeroEvidenceError
+from exacthmm.quantities import QUANTITIES, Quantity
+from exacthmm.quantities.expressions import Cell, Expression, Term
+from exacthmm.quantities.lookup import Truth
+from exacthmm.quantities.workings import Workings, formulas_of
+from exacthmm.render.ledgers import value_text
+from exacthmm.render.notation import Notation, Shown, simplified
 
-EXPLAINED = (*DERIVATIONS, "backpointer", "best_path", "posterior_path", *REESTIMATES)
-_LISTED_TIES = 12
+EXPLAINED = tuple(
+    name for name, q in QUANTITIES.items() if q.formulas or (q.choice and q.choice.reason)
+)
 
 
 def working(
@@ -34,42 +37,86 @@ def working(
     """
     scale = form.get("scale") or natural_scale(problem, quantity)
     notation = Notation(form.get("digits"), form.get("places"), scale, fractions)
-    return working_in(notation, problem, quantity, query)
+    return Explainer(problem, notation).line(quantity, query)
 
 
-def working_in(notation: Notation, problem: Problem, quantity: Quantity, query: Query) -> str:
-    """`working`, with every choice of notation open."""
-    if quantity.name not in EXPLAINED:
-        raise InputError(
-            f"there is no working to show for `{quantity.name}`; use one of: {', '.join(EXPLAINED)}"
-        )
-    if missing := [axis for axis in quantity.axes if getattr(query, axis) is None]:
-        raise InputError(f"working is for one cell of `{quantity.name}`; give `{missing[0]}` too")
-    if problem.is_symbolic:
-        notation = replace(notation, times="*")  # x may well be one of the symbols
-    # A long exact value is not worth computing only to round it.
-    is_exact = notation.scale == "linear" == given_scale(problem) and not notation.rounds
-    cell = Cell(problem, quantity, query, {} if is_exact else {"lazy": True})
-    value = quantity.value(problem, query, **cell.form)
-    if quantity.kind != "number":
-        return _choice(cell, value, notation)
-    if quantity.name in REESTIMATES:
-        formula = reestimate(cell)
-    elif query.normalized and "normalized" in quantity.options:
-        formula = share(cell, quantity.name)
-    else:
-        formula = DERIVATIONS[quantity.name](cell)
-    result = notation.result(value)
-    if isinstance(formula, str):
-        return f"{formula}: {'' if result.exact else '≈ '}{result.text}"
-    if not isinstance(simplified(formula), Operation):
-        return _equation(result, result)
-    logarithms = notation.on(given_scale(problem))
-    is_ratio = quantity.is_posterior and quantity.name not in (*REESTIMATES, "predicted")
-    if is_ratio and notation.scale == "linear" != logarithms.scale:
-        exponent = logarithms.formula(formula)
-        return _equation(Shown(logarithms.raised(exponent.text), exponent.exact), result)
-    return _equation(notation.formula(formula), result)
+class Explainer:
+    """Prints cell formulas with the true values in them."""
+
+    def __init__(self, problem: Problem, notation: Notation) -> None:
+        self.problem = problem
+        # x may well be one of the symbols.
+        self.notation = replace(notation, times="*") if problem.is_symbolic else notation
+        self.workings = Workings(problem)
+        # A long exact value is not worth computing only to round it.
+        is_exact = notation.scale == "linear" == given_scale(problem) and not notation.rounds
+        self.truth = Truth(problem, lazy=not is_exact)
+
+    def line(self, quantity: Quantity, query: Query) -> str:
+        if quantity.name not in EXPLAINED:
+            cure = f"use one of: {', '.join(EXPLAINED)}"
+            raise InputError(f"there is no working to show for `{quantity.name}`; {cure}")
+        if missing := [axis for axis in quantity.axes if getattr(query, axis) is None]:
+            name = quantity.name
+            raise InputError(f"working is for one cell of `{name}`; give `{missing[0]}` too")
+        if not isinstance(query.path, str | None):
+            query = query.at(path=tuple(query.path))  # a cell is a key, so it holds no list
+        cell, notation = quantity.cell(query), self.notation
+        value = self._filled(cell)
+        if quantity.choice and quantity.choice.reason:
+            return quantity.choice.reason(self.problem.run_for(query), value)
+        formulas = formulas_of(cell)
+        assert formulas is not None
+        expression = self.workings.of(cell, formulas.definition)
+        if quantity.kind == "states":
+            return self._rivals(expression, value_text(quantity, value), query, bool(value))
+        formula, result = simplified(self._filled(expression)), notation.result(value)
+        if not self.problem.is_symbolic and _divides_by_zero(formula):
+            formula = "the row has no expected counts"
+        if isinstance(formula, str):
+            return f"{formula}: {'' if result.exact else '≈ '}{result.text}"
+        if not isinstance(formula, Term):
+            return _equation(result, result)
+        logarithms = notation.on(given_scale(self.problem))
+        is_ratio = formula.sign == "/" and quantity.is_posterior and "sequence" in quantity.options
+        if is_ratio and notation.scale == "linear" != logarithms.scale:
+            exponent = logarithms.formula(formula)
+            return _equation(Shown(logarithms.raised(exponent.text), exponent.exact), result)
+        return _equation(notation.formula(formula), result)
+
+    def _filled(self, expression: Expression) -> Expression:
+        """With the true value in place of each cell."""
+        if isinstance(expression, Term):
+            return Term(expression.sign, [*map(self._filled, expression.operands)])
+        value = self.truth.of(expression) if isinstance(expression, Cell) else expression
+        if isinstance(value, ZeroEvidenceError):
+            raise value
+        return value
+
+    def _rivals(self, arrivals: Expression, answer: str, query: Query, is_reached: bool) -> str:
+        """Why these predecessors, and no others."""
+        if query.t == 1:
+            return "none: no step comes before"
+        if not is_reached:
+            return "none: no path of positive weight arrives"
+        rivals = []
+        for arrival in arrivals.operands:
+            product, source = self._filled(arrival), arrival.operands[0].query.state
+            weight = self.notation.operand(prod(map(_exact, product.operands)))
+            rivals.append(f"from {source}: {_equation(self.notation.formula(product), weight)}")
+        return f"{'; '.join(rivals)}; so {answer}"
+
+
+def _exact(value: Value) -> Value:
+    return value.exact() if isinstance(value, Enclosed) else value
+
+
+def _divides_by_zero(formula: Expression) -> bool:
+    """Only a re-estimate can, since every other ratio is undefined then."""
+    if not isinstance(formula, Term) or formula.sign != "/":
+        return isinstance(formula, Term) and any(map(_divides_by_zero, formula.operands))
+    whole = formula.operands[1]
+    return all(map(is_zero, whole.operands if isinstance(whole, Term) else [whole]))
 
 
 def given_scale(problem: Problem) -> Scale:
@@ -92,32 +139,3 @@ def _equation(left: Shown, right: Shown) -> str:
     if left.text == right.text:
         return right.text if right.exact else f"≈ {right.text}"
     return f"{left.text} {'=' if left.exact and right.exact else '≈'} {right.text}"
-
-
-def _choice(cell: Cell, value: Any, notation: Notation) -> str:
-    """Why these states, and no others."""
-    run, answer = cell.run, value_text(cell.quantity, value)
-    if cell.quantity.name == "posterior_path":
-        tied = (
-            f"{', '.join(map(str, modes))} tie at t = {t}"
-            for t, modes in enumerate(run.modes(), 1)
-            if len(modes) > 1
-        )
-        return "; ".join(
-            [f"the largest smoothed posterior of each step: {answer}", *islice(tied, _LISTED_TIES)]
-        )
-    if cell.quantity.name == "best_path":
-        others = [path_text(path) for path in islice(run.best_paths(), 1, _LISTED_TIES + 2)]
-        others[_LISTED_TIES:] = ["and more"] * (len(others) > _LISTED_TIES)
-        tie = f" (equally good: {'; '.join(others)})" if others else ""
-        return f"end in {value[-1]}, then follow the backpointers: {answer}{tie}"
-    if cell.t == 1:
-        return "none: no step comes before"
-    if not value:
-        return "none: no path of positive weight arrives"
-    names, rivals = run.labels[cell.t - 2].names, []
-    for source, product in cell.arrivals("viterbi").items():
-        before = run.viterbi(cell.t - 1, names[source])
-        weight = notation.operand(before * product.operands[1])
-        rivals.append(f"from {names[source]}: {_equation(notation.formula(product), weight)}")
-    return f"{'; '.join(rivals)}; so {answer}"

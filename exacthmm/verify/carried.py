@@ -12,12 +12,13 @@ from exacthmm.core.numbers.irrational import power
 from exacthmm.core.numbers.printed import Printed
 from exacthmm.core.numbers.reals import Scale
 from exacthmm.core.numbers.rounding import Rounding
-from exacthmm.core.problem import Query
+from exacthmm.core.problem import Problem, Query
 from exacthmm.errors import ExactHMMError
 from exacthmm.quantities import Quantity
-from exacthmm.verify.by_hand import Sheet
+from exacthmm.quantities.expressions import Cell, Formula
+from exacthmm.quantities.sheet import Sheet, Worked
+from exacthmm.quantities.workings import Workings
 from exacthmm.verify.digits import Reading, agreement, is_within
-from exacthmm.verify.recipes import Recipe
 from exacthmm.verify.results import Result
 
 _UNROUNDED = Rounding(digits=40)
@@ -32,12 +33,12 @@ def reading_of(result: Result) -> Reading:
 class Carrier:
     """Knows every printed number of one example."""
 
-    def __init__(self, results: Sequence[Result]) -> None:
-        self.by_cell: dict[tuple[str, Query], list[Result]] = {}
+    def __init__(self, problem: Problem, results: Sequence[Result]) -> None:
+        self.workings = Workings(problem)
+        self.by_cell: dict[Cell, list[Result]] = {}
         for result in results:
             if _stands_for(result) is not None:
-                key = _key(result.statement.quantity.name, result.statement.query)
-                self.by_cell.setdefault(key, []).append(result)
+                self.by_cell.setdefault(result.cell, []).append(result)
 
     def explain(self, results: Sequence[Result]) -> dict[Result, set[Result]]:
         """For the wrong values of one claim that working by hand gives, the printed inputs used."""
@@ -54,7 +55,7 @@ class Carrier:
             if ways := [used for used in ways if used]:
                 explained[result] = min(ways, key=_count_wrong)
         for rounding in _roundings(numbers, wrong, explained):
-            # Unprinted inputs give a free hand, so one recipe must account for the whole table.
+            # Where the inputs are not printed, many roundings could explain a value by chance.
             sheet = self._sheet(wrong[0], rounding)
             ways_of = {result: _worked(sheet, result, accepted) for result in numbers}
             for recipe in dict.fromkeys(recipe for r in wrong for recipe in ways_of[r]):
@@ -72,28 +73,27 @@ class Carrier:
         if not unlinked or not _is_workable(unlinked[0]):
             return
         sheet = self._sheet(unlinked[0], _UNROUNDED)
-        backwards = unlinked[0].statement.quantity.name.endswith("backward")
+        backwards = unlinked[0].statement.quantity.runs_backwards
         for result in sorted(unlinked, key=lambda r: r.statement.query.t or 0, reverse=backwards):
             reading = reading_of(result)
             if is_within(result.true, reading, 10 * reading.unit):
                 continue  # too near the truth to tell
-            for _, value in sheet.results(result.statement.quantity, result.statement.query):
-                origins = [r.follows or r for r in sheet.used - {result} if r.verdict == "wrong"]
+            for _, (value, used) in sheet.each_way(result.cell):
+                origins = [r.follows or r for r in used - {result} if r.verdict == "wrong"]
                 if origins and is_within(Fraction(0) + value, reading, 2 * reading.unit):
                     result.follows = min(origins, key=lambda origin: origin.line)
 
-    def printed(self, line: int, name: str, query: Query) -> tuple[Any, Result] | None:
+    def printed(self, line: int, cell: Cell) -> Worked | None:
         """The printed value of a cell: from the claim on `line`, or else the nearest above."""
-        candidates = self.by_cell.get(_key(name, query))
+        candidates = self.by_cell.get(cell)
         if not candidates:
             return None
         best = min(candidates, key=lambda r: (r.claim.line > line, abs(r.claim.line - line)))
-        return _stands_for(best), best
+        return Worked(_stands_for(best), frozenset([best]))
 
     def _copied(self, result: Result, accepted: set[str]) -> Iterator[set[Result]]:
         """The same value printed above, then shortened or put on another scale."""
-        statement = result.statement
-        for other in self.by_cell.get(_key(statement.quantity.name, statement.query), [])[:8]:
+        for other in self.by_cell.get(result.cell, [])[:8]:
             if other.line >= result.line:
                 return
             if agreement(_stands_for(other), reading_of(result)) in accepted:
@@ -111,20 +111,7 @@ class Carrier:
         sequence = asking.statement.query.sequence
         by_hand = len(example.problem.run(sequence)) <= _LONGEST_UNPRINTED
         budget = 50_000 if by_hand else 200
-        return Sheet(
-            example.problem, sequence, rounding_of, partial(self.printed, asking.claim.line), budget
-        )
-
-
-def _key(name: str, query: Query) -> tuple[str, Query]:
-    """One key for the several names of a cell."""
-    if name == "forward" and query.normalized:
-        return "filtered", query.at(normalized=False)
-    if name == "prefix_likelihood":
-        return "likelihood", query
-    if name.startswith("reestimated") and query.iteration is None:
-        return name, query.at(iteration=1)
-    return name, query
+        return Sheet(self.workings, rounding_of, partial(self.printed, asking.claim.line), budget)
 
 
 def _stands_for(result: Result) -> Any:
@@ -146,13 +133,13 @@ def _is_workable(result: Result) -> bool:
     return len(problem.runs) == 1 or result.statement.query.sequence is not None
 
 
-def _worked(sheet: Sheet, result: Result, accepted: set[str]) -> dict[Recipe, set[Result]]:
+def _worked(sheet: Sheet, result: Result, accepted: set[str]) -> dict[Formula, set[Result]]:
     """The recipes that give the printed digits, each with the printed values that it used."""
     ways = {}
-    for recipe, value in sheet.results(result.statement.quantity, result.statement.query):
+    for recipe, (value, used) in sheet.each_way(result.cell):
         with suppress(ExactHMMError):
             if agreement(value, reading_of(result)) in accepted:
-                ways[recipe] = sheet.used - {result}
+                ways[recipe] = set(used - {result})
     return ways
 
 

@@ -11,18 +11,16 @@ from exacthmm.core.engine.computation import Form
 from exacthmm.core.numbers.printed import Printed
 from exacthmm.core.problem import Problem, Query
 from exacthmm.errors import ExactHMMError
-from exacthmm.mistakes import CATALOGUE, NAN, Mistake, Question
+from exacthmm.mistakes import CATALOGUE, FOLLOWS, NAN, Mistake, Question
 from exacthmm.mistakes.mistake import Answer, Variant, attempt
 from exacthmm.quantities import Quantity
+from exacthmm.quantities.lookup import Tables
 from exacthmm.verify.carried import reading_of
 from exacthmm.verify.digits import agreement, approximate
 from exacthmm.verify.results import Result
-from exacthmm.verify.truth import Tables
 
-FOLLOWS = "follows-earlier-error"
 _ACCEPTED_CHANCE = Fraction(1, 30)
 _MOST_WORK = 100_000  # edges x steps x iterations; past it only slips of notation are tried
-_NOTATION = ("log-base", "not-a-log", "log-for-value", "sign-dropped", "decimal-slip")
 
 
 class _Attempt:
@@ -112,7 +110,7 @@ def name_causes(results: Sequence[Result]) -> None:
                 _blame(fit.explained, fit.attempt.mistake.id)
     for result in results:
         if result.follows is not None and result.cause not in {result.follows.cause} - {None}:
-            result.cause = FOLLOWS
+            result.cause = FOLLOWS.id
 
 
 def _blame(results: Sequence[Result], cause: str) -> None:
@@ -135,7 +133,7 @@ def _attempts(first: Result) -> Iterator[_Attempt]:
     work *= 10 * (first.statement.query.iteration or 0) + 1
     work *= 10 if first.statement.quantity.kind != "number" else 1
     for mistake in CATALOGUE.values():
-        if work <= _MOST_WORK or mistake.id in _NOTATION:
+        if work <= _MOST_WORK or mistake.is_slip:
             yield from (_Attempt(mistake, variant, first) for variant in mistake.variants)
 
 
@@ -152,10 +150,10 @@ def _fits(attempts: Sequence[_Attempt], group: Sequence[Result]) -> list[_Fit]:
 
 
 def _is_convincing(fit: _Fit, explained: Sequence[Result], attempts: Sequence[_Attempt]) -> bool:
-    first, name = explained[0], fit.attempt.mistake.id
+    first = explained[0]
     if not isinstance(first.statement.value, Printed):
         return _is_convincing_path(fit, explained, attempts)
-    if name == "decimal-slip" and any(r.statement.value.digits >= 2 for r in explained):
+    if fit.attempt.mistake.keeps_digits and any(r.statement.value.digits >= 2 for r in explained):
         return True  # the right digits in the wrong place
     # The cells of one step often sum to 1, so they count as one piece of evidence.
     by_step: dict[Any, Result] = {}
@@ -212,8 +210,8 @@ def _is_convincing_path(
     result = explained[0]
     if result.statement.quantity.kind == "states":
         return len(explained) >= 4 and not fit.contradicted
-    if fit.attempt.mistake.id in ("modes-for-path", "path-for-modes"):
-        return True  # the books themselves call both "the most likely sequence"
+    if fit.attempt.mistake.is_misnomer:
+        return True
     run = result.example.problem.run(result.statement.query.sequence)
     paths = prod(len(labels) for labels in run.labels[:40])
     candidates = {attempt.value(result) for attempt in attempts} - {None, result.true}

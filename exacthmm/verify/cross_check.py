@@ -1,12 +1,14 @@
 """A second opinion on small examples: the claimed quantities again, by visiting every path."""
 
+from collections.abc import Callable, Iterator
 from math import prod
-from typing import Any
 
 from exacthmm.core.engine.arithmetic import INTEGERS, IRRATIONALS
-from exacthmm.core.models.trellis import Trellis
+from exacthmm.core.problem import Query
 from exacthmm.errors import ZeroEvidenceError
 from exacthmm.files.examples.example import Example
+from exacthmm.quantities import QUANTITIES
+from exacthmm.quantities.enumerated import Enumerated
 
 _MOST_PATHS = {INTEGERS: 1_000, IRRATIONALS: 100}
 _LONGEST = 20
@@ -23,28 +25,27 @@ def cross_check(example: Example) -> int:
     paths = sum(prod(map(len, run.labels)) for run in runs)
     if paths > _MOST_PATHS.get(runs[0].arithmetic, 0):
         return 0
+    enumerated = Enumerated(example.problem)
     asked = {
-        (statement.quantity.name, statement.query.path, statement.query.sequence or 1)
+        (
+            statement.quantity,
+            Query(path=statement.query.path, sequence=statement.query.sequence or 1),
+        )
         for claim in example.claims
         for statement in claim.statements
     }
-    for sequence, run in enumerate(runs, start=1):
-        _compare(run, {(name, path) for name, path, of in asked if of == sequence})
+    totals = {(QUANTITIES["likelihood"], Query(sequence=n + 1)) for n in range(len(runs))}
+    for quantity, query in asked | totals:
+        if quantity.enumerate is not None:
+            ours = _outcome(quantity.table, example.problem, query)
+            if ours != (theirs := _outcome(quantity.enumerate, enumerated, query)):
+                raise AssertionError(f"`{quantity.name}`: {ours}, but by enumeration {theirs}")
     return paths
 
 
-def _compare(run: Trellis, asked: set[tuple[str, Any]]) -> None:
-    brute = run.enumerate()
-    for name, path in asked | {("likelihood", None)}:
-        if hasattr(brute, name) and name != "top_paths":
-            ours, theirs = (_outcome(each, name, path) for each in (run, brute))
-            if ours != theirs:
-                raise AssertionError(f"`{name}` differs from enumeration: {ours} != {theirs}")
-
-
-def _outcome(subject: object, name: str, path: Any) -> Any:
+def _outcome(compute: Callable[..., object], *arguments: object) -> object:
     try:
-        answer = getattr(subject, name)(*([] if path is None else [path]))
+        answer = compute(*arguments)
     except ZeroEvidenceError as error:
         return error.args
-    return list(answer) if name == "best_paths" else answer
+    return list(answer) if isinstance(answer, Iterator) else answer

@@ -3,20 +3,23 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
+from itertools import islice
 
-from exacthmm.core.models.sequences import joint_likelihood
+from exacthmm.core.models.sequences import Sequences
 from exacthmm.core.numbers.printed import Printed
+from exacthmm.core.numbers.rationals import exact_text
 from exacthmm.core.numbers.reals import is_zero
 from exacthmm.errors import InputError, ZeroEvidenceError
 from exacthmm.files.examples.claims import UNDEFINED, Claim, Statement
 from exacthmm.files.examples.example import Example
 from exacthmm.files.loading import in_file
+from exacthmm.quantities.lookup import Truth
 from exacthmm.verify import digits
 from exacthmm.verify.carried import Carrier, reading_of
 from exacthmm.verify.cross_check import cross_check
-from exacthmm.verify.discrete import judge_discrete
 from exacthmm.verify.results import Report, Result
-from exacthmm.verify.truth import Truth
+
+_LISTED_PATHS = 8  # shown as the answer to `best_paths`
 
 
 def verify_example(example: Example, strict: bool = False) -> Report:
@@ -71,9 +74,14 @@ class _Judge:
             result.note = None if holds else str(true)
         elif claimed is UNDEFINED:
             holds = quantity.name == "best_path_probability" and is_zero(true)
+            true = (
+                [self.example.problem.run_for(statement.query).best_path()]
+                if quantity.kind == "paths"
+                else true
+            )
             result.true = _first_value(true) if quantity.kind == "number" else true
         elif quantity.kind != "number":
-            holds, result.true, result.note = judge_discrete(self.example.problem, statement, true)
+            holds = self._is_right_choice(result)
         elif isinstance(claimed, Printed) and _is_real(result):
             result.places = claimed.places
             result.verdict = self._agreement(result)
@@ -83,13 +91,33 @@ class _Judge:
         result.verdict = "exact" if holds else "wrong"
         return result
 
+    def _is_right_choice(self, result: Result) -> bool:
+        """For paths, states and counts. It also settles what a report shows as the answer."""
+        problem, (quantity, query) = (
+            self.example.problem,
+            (result.statement.quantity, result.statement.query),
+        )
+        claimed, run = result.statement.value, problem.run_for(query)
+        if quantity.kind == "count":
+            if not isinstance(claimed, Printed):
+                raise InputError(f"`{quantity.name}` must be a whole number")
+            claimed = claimed.value
+        result.note = quantity.choice.ties(run, result.true) if quantity.choice else None
+        if quantity.kind == "ranking":
+            result.true = [path for path, _ in run.top_paths(query.k or max(len(claimed), 1))]
+        elif quantity.kind == "paths":
+            result.true = list(islice(run.best_paths(), max(_LISTED_PATHS, len(claimed))))
+            if (count := run.best_path_count()) > len(result.true):
+                result.note = f"only the first {len(result.true)} of {exact_text(count)} are shown"
+        return quantity.accepts(problem, query, claimed, result.true)
+
     def _agreement(self, result: Result) -> str:
         return digits.agreement(result.true, reading_of(result)) or "wrong"
 
     def excuse(self, by_claim: Sequence[Sequence[Result]]) -> None:
         """Turn into `carried` or `noise` what those explain, and trace the rest to its origin."""
         results = [result for of_claim in by_claim for result in of_claim]
-        carrier = Carrier(results)
+        carrier = Carrier(self.example.problem, results)
         inputs: dict[Result, set[Result]] = {}
         for of_claim in by_claim:
             inputs |= carrier.explain([result for result in of_claim if _is_real(result)])
@@ -132,7 +160,7 @@ class _Judge:
         problem = self.example.problem
         if not problem.runs or problem.is_symbolic:
             return Fraction(0)
-        value = joint_likelihood(problem.runs, places=0, scale="ln")
+        value = Sequences(problem.runs).likelihood(places=0, scale="ln")
         return Fraction(0) if value == float("-inf") else Fraction(value)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from exacthmm.core.frozen import notebook_html
+from exacthmm.core.notebook import ShownInNotebooks
 from exacthmm.core.numbers.printed import Printed
 from exacthmm.core.numbers.rationals import exact_text
 from exacthmm.core.numbers.reals import Enclosed
@@ -15,6 +15,7 @@ from exacthmm.errors import TooLargeError, ZeroEvidenceError
 from exacthmm.files.examples.claims import UNDEFINED, Claim, Statement
 from exacthmm.files.examples.example import Example
 from exacthmm.files.examples.writing import decimal_text, plain
+from exacthmm.quantities.expressions import Cell
 
 _SHORT = 16  # steps; up to here a sum of powers is worth writing out
 
@@ -43,6 +44,10 @@ class Result:
         return self.statement.cell.line
 
     @property
+    def cell(self) -> Cell:
+        return self.statement.quantity.cell(self.statement.query)
+
+    @property
     def fails(self) -> bool:
         if self.statement.expect is not None:
             return self.verdict != self.statement.expect
@@ -53,8 +58,7 @@ class Result:
         """Which value this is, such as `forward(t=2, state=A)`."""
         qualifiers = [
             name if value is True else f"{name}={_words(value)}"
-            for name, value in vars(self.statement.query).items()
-            if value is not None and value is not False
+            for name, value in self.statement.query.given.items()
         ]
         qualifiers += [] if self.claim.scale == "linear" else [self.claim.scale]
         return self.statement.quantity.name + (f"({', '.join(qualifiers)})" if qualifiers else "")
@@ -105,18 +109,13 @@ class Result:
 
     def as_json(self) -> dict[str, Any]:
         query, value = self.statement.query, self.statement.value
-        further = {
-            name: plain(given)
-            for name, given in vars(query).items()
-            if given is not None and given is not False
-        }
         return {
             "file": self.example.file,
             "line": self.line,
             "quantity": self.statement.quantity.name,
             "t": query.t,
             "state": query.state,
-            **further,
+            **plain(query.given),
             "scale": self.claim.scale,
             "printed": plain(value) if isinstance(value, tuple | list) else self.printed,
             "verdict": self.verdict,
@@ -131,7 +130,7 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Report:
+class Report(ShownInNotebooks):
     """The results for one example, in file order."""
 
     example: Example
@@ -156,9 +155,6 @@ class Report:
             for cell in claim.unchecked
         ]
         return [*self.example.notes, *unchecked]
-
-    def _repr_html_(self) -> str:
-        return notebook_html(self)
 
 
 def _words(value: Any) -> str:

@@ -208,7 +208,7 @@ def test_every_table_at_step_0():
     assert run.smoothed(0, 1, places=2) == Decimal("0.68") == round(brute.smoothed()[0][1], 2)
     assert run.edge_weight(1) == brute.edge_weight()[0]
     assert run.pairwise(0, 1, 0, places=3) == round(brute.pairwise()[0][1][0], 3)
-    assert run.from_prior.best_path() == brute.best_path()
+    assert run.from_step_zero.best_path() == brute.best_path()
     assert model.state_distribution(0) == [0.25, 0.75]
     assert model.state_distribution(1, digits=2) == [Decimal("0.42"), Decimal("0.58")]  # 0.425
 

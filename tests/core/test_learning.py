@@ -12,7 +12,7 @@ from hypothesis import given, reject
 from hypothesis import strategies as st
 
 from exacthmm import HMM, InputError, TooLargeError, ZeroEvidenceError, limits
-from exacthmm.core.models.learning import PARTS, Training
+from exacthmm.core.models.reestimation import PARTS, Training
 from exacthmm.core.numbers.rounding import Rounding
 from exacthmm.core.problem import Problem
 from tests.strategies import distributions, models, rows
@@ -181,7 +181,7 @@ def test_digits_of_each_way_to_learn():
     data = EGGS.observe_all([SEEN])
     for learn in (
         lambda **form: EGGS.viterbi_training([SEEN], pseudocount="1/3", **form),
-        lambda **form: data.estimate([SEEN], Training(), **form),
+        lambda **form: EGGS.learner(data, Training()).estimate([SEEN], **form),
     ):
         assert learn(digits=5).flat() == to_digits(learn())
     run, rounded = data[0], EGGS.baum_welch([SEEN], digits=5)
@@ -202,8 +202,9 @@ def test_the_likelihood_and_the_problem_after_a_step():
     model = HMM(start / 2, normalised(moves, EGGS.transition), normalised(emitted, EGGS.emission))
     first, second = (model.observe(seen).enumerate().likelihood() for seen in sequences)
     data = EGGS.observe_all(sequences)
-    assert data.likelihood_after(1, Training()) == first * second
-    assert Fraction(data.likelihood_after(1, Training(), places=9)) == round(first * second, 9)
+    learner = EGGS.learner(data, Training())
+    assert learner.likelihood_after(1) == first * second
+    assert Fraction(learner.likelihood_after(1, places=9)) == round(first * second, 9)
     assert Problem.of(data[0]).after(None).run() is Problem.of(data[0]).sequences()[0]
     after = Problem.of(*data).after(1)
     assert after.model == model
@@ -218,15 +219,15 @@ def test_no_steps_change_nothing():
 def test_labelled_paths_count_where_they_stop_and_skip_missing_observations():
     model = HMM([0.5, 0.5], [[0.25, 0.25]] * 2, EGGS.emission, final=[0.5, 0.5])
     data, paths = model.observe_all([[0, None, 1], [0]]), [[0, 0, 1], [0]]
-    new, third = data.estimate(paths, Training()), Fraction(1, 3)
+    new, third = model.learner(data, Training()).estimate(paths), Fraction(1, 3)
     assert new == ([1, 0], [[third, third], [0, 0]], [[1, 0], [0, 1]], [third, 1])
-    assert data.estimate(paths, Training("transition final")).final == new.final
+    assert model.learner(data, Training("transition final")).estimate(paths).final == new.final
     assert model.with_parameters(new).final == (third, 1)
-    padded = data.estimate(paths, Training(pseudocount={"final": 1}))
+    padded = model.learner(data, Training(pseudocount={"final": 1})).estimate(paths)
     assert padded.final == [Fraction(1, 2), 1]
-    padded = data.estimate(paths, Training(pseudocount=1))
+    padded = model.learner(data, Training(pseudocount=1)).estimate(paths)
     assert padded.initial == padded.emission[0] == [0.75, 0.25]
-    assert data.estimate(paths, Training("initial")).transition == [[0.25, 0.25]] * 2
+    assert model.learner(data, Training("initial")).estimate(paths).transition == [[0.25, 0.25]] * 2
 
 
 @pytest.mark.parametrize(
@@ -260,7 +261,7 @@ def test_viterbi_training_decodes_the_state_before_step_1_too():
     assert (new.initial, new.transition[0]) == ([1, 0], [Fraction(1, 2)] * 2)
     assert model.with_parameters(new).prior == (1, 0)
     with pytest.raises(InputError, match="say nothing about a `prior`"):
-        model.observe_all([[0]]).estimate([[0]], Training())
+        model.learner(model.observe_all([[0]]), Training()).estimate([[0]])
 
 
 def test_logarithms_learn_one_exact_step_and_any_number_of_rounded_ones():

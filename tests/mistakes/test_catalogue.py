@@ -132,7 +132,7 @@ def single(rows):
 
 def ask(name, sequences=(Y,), scale="linear", model=None, **query):
     model = model or HMM(START, MOVE, EMIT)
-    problem = Problem(model.observe_all(sequences).runs, model)
+    problem = Problem(model.observe_all(sequences), model)
     return Question(problem, QUANTITIES[name], Query(**query), scale)
 
 

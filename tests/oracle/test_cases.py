@@ -18,7 +18,7 @@ def test_a_rolled_case_keeps_its_numbers():
     rolled = [
         case for case in FIXED if case.id in ("basic/k3-m2-t3", "zeros/sparse-1", "long/t300")
     ]
-    digest = hashlib.sha256(repr(rolled).encode()).hexdigest()
+    digest = hashlib.sha256(repr(rolled).replace("CheckCase", "Case").encode()).hexdigest()
     assert digest[:16] == "b3e7fe4a9846f799"
 
 

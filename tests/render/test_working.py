@@ -10,14 +10,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exacthmm import HMM, InputError, ZeroEvidenceError
-from exacthmm.core.models.learning import PARTS, Training
+from exacthmm.core.models.reestimation import PARTS, Training
 from exacthmm.core.problem import Problem, Query
 from exacthmm.quantities import QUANTITIES
-from exacthmm.render.derivations import DERIVATIONS
-from exacthmm.render.reestimates import REESTIMATES
 from exacthmm.render.working import working
 from tests.render.support import CASINO, IMPOSSIBLE, LEDGER, LOGS, TIE
 from tests.strategies import distributions, log_trellises, models, rows, trellises
+
+REESTIMATES = [f"reestimated_{part}" for part in PARTS]
+OF_A_TRELLIS = [
+    name
+    for name, quantity in QUANTITIES.items()
+    if quantity.formulas and quantity.kind == "number" and name not in REESTIMATES
+]
 
 
 def shown(run, name, form=None, **query):
@@ -88,14 +93,14 @@ def test_backpointers_show_their_rivals():
 def test_the_arithmetic_gives_the_value(run, normalized, data):
     path = tuple(data.draw(st.sampled_from(layer)) for layer in run.layers)
     query = Query(path=path, normalized=normalized)
-    for value, line in lines(Problem.of(run), DERIVATIONS, query):
+    for value, line in lines(Problem.of(run), OF_A_TRELLIS, query):
         assert [exactly(side) for side in line.split(" = ")] in ([value], [value, value]), line
 
 
 @given(log_trellises())
 def test_the_arithmetic_in_logarithms_gives_the_result(run):
     query = Query(path=tuple(layer[0] for layer in run.layers))
-    for _, line in lines(Problem.of(run), DERIVATIONS, query, digits=12):
+    for _, line in lines(Problem.of(run), OF_A_TRELLIS, query, digits=12):
         sides = re.split(" [=≈] ", line.removeprefix("≈ "))
         assert roughly(sides[0]) == pytest.approx(roughly(sides[-1]), abs=1e-9), line
 

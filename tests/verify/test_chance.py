@@ -4,6 +4,7 @@ One value matches by chance with probability 3/4 x (its last digit) / (the neigh
 for each candidate there. So 1 in 30 needs a reach of 22.5 units a candidate.
 """
 
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -11,7 +12,7 @@ import pytest
 
 from exacthmm.core.numbers.reals import Enclosed
 from exacthmm.errors import InputError
-from exacthmm.mistakes import Mistake
+from exacthmm.mistakes import CATALOGUE, Mistake
 from exacthmm.mistakes.mistake import Answer
 from exacthmm.verify import causes
 from tests.examples import MODEL, results_of
@@ -34,7 +35,10 @@ def named(monkeypatch):
 
     def named(model, *claims, **variants):
         ids = {name.replace("_", "-"): variant for name, variant in variants.items()}
-        catalogue = {id: Mistake(id, "", (variant,)) for id, variant in ids.items()}
+        catalogue = {
+            id: replace(CATALOGUE.get(id, Mistake(id, "", ())), variants=(variant,))
+            for id, variant in ids.items()
+        }
         monkeypatch.setattr(causes, "CATALOGUE", catalogue)
         return [r.cause for r in results_of(*claims, model=model) if r.verdict == "wrong"]
 

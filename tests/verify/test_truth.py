@@ -5,8 +5,8 @@ from fractions import Fraction
 from exacthmm.core.problem import Query
 from exacthmm.files.loading import parse
 from exacthmm.quantities import QUANTITIES
+from exacthmm.quantities.lookup import Tables
 from exacthmm.verify import verify_example
-from exacthmm.verify.truth import Tables
 from tests.examples import MODEL, verdicts_of, with_claims
 
 

@@ -4,7 +4,7 @@ The recurrence never divides. An arithmetic lifts weights into a ring, clearing 
 and divides once at the end to give a public value.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cache, reduce
 from itertools import chain as concatenated
@@ -16,7 +16,6 @@ from flint import arb, arb_mat, fmpz_mat
 from exacthmm.core.engine.chain import Chain, Matrix, Vector, Weight
 from exacthmm.core.engine.semirings import MAX_PRODUCT, Semiring
 from exacthmm.core.numbers import rationals
-from exacthmm.core.numbers.irrational import Irrational
 from exacthmm.core.numbers.reals import ball_of
 
 Value = Any  # a Fraction, an Irrational, a sympy expression or a ball
@@ -132,15 +131,3 @@ class Balls(Arithmetic):
 INTEGERS = Integers()
 IRRATIONALS = Arithmetic()
 balls = cache(Balls)  # one object a precision, so that lifted forms are found again
-
-
-def arithmetic_for(unusual: Iterable[Weight]) -> Arithmetic:
-    """The exact arithmetic for a model, given those of its weights that are not fractions."""
-    weights = list(unusual)
-    if not weights:
-        return INTEGERS
-    if all(isinstance(weight, Irrational) for weight in weights):
-        return IRRATIONALS
-    from exacthmm.core.engine.symbolic import Polynomials  # sympy is slow to import
-
-    return Polynomials(weights)

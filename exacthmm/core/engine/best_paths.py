@@ -7,7 +7,7 @@ from typing import Any
 from exacthmm.core.engine import sums
 from exacthmm.core.engine.arithmetic import INTEGERS, Arithmetic
 from exacthmm.core.engine.chain import Chain, Matrix, Path, Pooled, Vector, Weight
-from exacthmm.core.engine.recurrence import Column, propagate, weigh
+from exacthmm.core.engine.recurrence import Column, enter, propagate, weigh
 from exacthmm.core.engine.semirings import MAX_PRODUCT
 from exacthmm.core.progress import tracked
 
@@ -86,7 +86,7 @@ def maximisers(values: Column) -> tuple[int, ...]:
 def relax(column: Column, matrix: Matrix, evidence: Vector) -> tuple[Column, Pointers]:
     """One Viterbi step: the next column, and the predecessors that attain each positive cell."""
     arriving = propagate(MAX_PRODUCT, column, matrix)
-    following = weigh(MAX_PRODUCT, arriving, evidence.values)
+    following = enter(MAX_PRODUCT, arriving, evidence)
     pointers = [
         tuple([s for s, w in zip(sources, weights, strict=True) if column[s] * w == best])
         if cell
@@ -105,7 +105,7 @@ def survivors(arithmetic: Arithmetic, chain: Chain, budget: int | None = None) -
     and recur, and a step from a column seen before is looked up.
     """
     steps = chain.steps()
-    first = weigh(MAX_PRODUCT, chain.initial.values, chain.evidence[0].values)
+    first = enter(MAX_PRODUCT, chain.initial.values, chain.evidence[0])
     moves: dict[Any, Any] = {_COLUMN: first}
     seen: dict[tuple[Weight, ...], dict[Any, Any]] = {}
     table: list[Pointers] = []

@@ -12,6 +12,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 Weight = Any  # an element of whichever semiring or arithmetic is in use
 Path = Sequence[int]  # a vertex of each layer, by position
+Key = Any  # any hashable
 ZERO, ONE = Fraction(0), Fraction(1)
 Item = TypeVar("Item")
 Other = TypeVar("Other")
@@ -121,7 +122,7 @@ class Pooled(Generic[Item]):
 
     __slots__ = ("distinct", "order")
 
-    def __init__(self, distinct: Mapping[Any, Item], order: Sequence[Any]) -> None:
+    def __init__(self, distinct: Mapping[Key, Item], order: Sequence[Key]) -> None:
         self.distinct = distinct
         self.order = order
 
@@ -147,6 +148,11 @@ class Pooled(Generic[Item]):
 
     def part(self, start: int, stop: int | None = None) -> "Pooled[Item]":
         return Pooled(self.distinct, self.order[start:stop])
+
+    def after(self, first: Item) -> "Pooled[Item]":
+        """With one more item in front."""
+        key = object()
+        return Pooled({key: first, **self.distinct}, (key, *self.order))
 
     def reversed(self) -> "Pooled[Item]":
         return Pooled(self.distinct, self.order[::-1])
@@ -177,6 +183,17 @@ class Chain(NamedTuple):
     def width(self) -> int:
         """The size of the largest layer."""
         return max(len(vector.values) for vector in self.evidence.distinct.values())
+
+    @property
+    def most_weights_on_a_path(self) -> int:
+        """A move and the evidence at each layer, then an end weight."""
+        return 2 * self.length + 1
+
+    def along(self, path: Path) -> Iterator[tuple[Weight, Weight]]:
+        """For each vertex of a path, the weight of the move into it, and its evidence."""
+        moves = map(Matrix.weight, self.matrices, path, path[1:])
+        evidence = (vector.values[state] for vector, state in zip(self.evidence, path, strict=True))
+        return zip([self.initial.values[path[0]], *moves], evidence, strict=True)
 
     def steps(self) -> Pooled[tuple[Matrix, Vector]]:
         """The matrix that enters each layer after the first, with that layer's evidence."""
@@ -212,7 +229,10 @@ class Chain(NamedTuple):
         )
 
     def denominators(self) -> dict[Weight, int]:
-        """What every path's weight is to be divided by, as base -> exponent."""
+        """What a path's weight is to be divided by, as base -> exponent.
+
+        That is the same for all paths, since each takes one weight from every vector and matrix.
+        """
         powers: dict[Weight, int] = {}
         ends: list[tuple[Any, int]] = [(self.initial, 1), (self.final, 1)]
         for pool in (self.matrices, self.evidence):

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import chain as concatenated
 from itertools import repeat
 from operator import is_
-from typing import Any, TypedDict, Unpack
+from typing import TypedDict, Unpack
 
 from flint import arb, ctx
 
@@ -23,12 +23,15 @@ _CHEAP_BITS = 2**23  # a whole exact table this small costs less than enclosing 
 _WINDOW_BITS = 2**29  # the most to hold at once while settling close calls exactly
 
 
-class Form(TypedDict, total=False):
+class Digits(TypedDict, total=False):
     """How to give a numeric answer. With none of these it is exact."""
 
     digits: int | None  # a Decimal, correctly rounded to so many significant digits
     places: int | None  # or to so many decimal places
     scale: Scale  # its logarithm, to 17 digits unless told otherwise
+
+
+class Form(Digits, total=False):
     lazy: bool  # exact where that is cheap, and otherwise an Enclosed value
 
 
@@ -55,7 +58,14 @@ class Computation:
         self._balls: dict[int, list[list[arb]]] = {}
         self._window: tuple[range, list[list[Value]]] = range(0), []
 
-    def rows(self, **form: Unpack[Form]) -> list[list[Any]]:
+    @classmethod
+    def of_row(
+        cls, row: Callable[[Arithmetic], list[Value]], exact: Arithmetic,
+        bits: Callable[[], int] = lambda: 0, lost_bits: int = 0,
+    ) -> "Computation":  # fmt: skip
+        return cls(lambda arithmetic, _: [row(arithmetic)], range(1), exact, bits, lost_bits)
+
+    def rows(self, **form: Unpack[Form]) -> list[list[Value]]:
         """The table in the form asked for."""
         if not form:
             return self.exact()
@@ -81,13 +91,15 @@ class Computation:
             )
         return list(self._computed(self.arithmetic))
 
-    def rounded(self, rounding: Rounding) -> list[list[Any]]:
+    def rounded(self, rounding: Rounding) -> list[list[Value]]:
         if not self.arithmetic.ordered:
             raise InputError("a symbolic value has no digits; substitute numbers for the symbols")
         limits.require(abs(rounding.places or 0), limits.DIGITS, "`places`")
         precision = -(-(rounding.bits + self.lost_bits + 32) // 64) * 64
         with ctx.workprec(precision):
-            table: list[list[Any]] = list(map(rounding.of_rows(), self._computed(balls(precision))))
+            table: list[list[Value]] = list(
+                map(rounding.of_rows(), self._computed(balls(precision)))
+            )
         if not any(map(is_, concatenated.from_iterable(table), repeat(None))):
             return table
         for index, row in enumerate(table):

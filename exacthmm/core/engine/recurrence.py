@@ -2,17 +2,16 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
-from exacthmm.core.engine.chain import Chain, Matrix, Weight, is_absent
+from exacthmm.core.engine.chain import Chain, Matrix, Vector, Weight, is_absent
 from exacthmm.core.engine.semirings import REACHABILITY, Semiring
 from exacthmm.errors import ZeroEvidenceError
 
 Column = Sequence[Weight]
-Propagate = Callable[[Semiring[Any], Column, Matrix], Column]
+Propagate = Callable[[Semiring[Weight], Column, Matrix], Column]
 
 
-def propagate(semiring: Semiring[Any], column: Column, matrix: Matrix) -> Column:
+def propagate(semiring: Semiring[Weight], column: Column, matrix: Matrix) -> Column:
     """For each target, the total over its incoming edges of source x edge."""
     total, times, at = semiring.total, semiring.times, column.__getitem__
     return [
@@ -21,13 +20,18 @@ def propagate(semiring: Semiring[Any], column: Column, matrix: Matrix) -> Column
     ]
 
 
-def weigh(semiring: Semiring[Any], column: Column, weights: Column) -> Column:
+def weigh(semiring: Semiring[Weight], column: Column, weights: Column) -> Column:
     """Each vertex's value times its weight."""
     return list(map(semiring.times, column, weights))
 
 
+def enter(semiring: Semiring[Weight], arriving: Column, evidence: Vector) -> Column:
+    """What happens within a layer: from the totals that arrive at its vertices, to its column."""
+    return weigh(semiring, arriving, evidence.values)
+
+
 def sweep(
-    semiring: Semiring[Any], chain: Chain, propagate: Propagate = propagate
+    semiring: Semiring[Weight], chain: Chain, propagate: Propagate = propagate
 ) -> Iterator[tuple[Column, Column]]:
     """For each layer, the total over the paths into each vertex, before and after its evidence.
 
@@ -37,18 +41,20 @@ def sweep(
     arriving: Column = chain.initial.values
     matrices = iter(chain.matrices)
     for evidence in chain.evidence:
-        column = weigh(semiring, arriving, evidence.values)
+        column = enter(semiring, arriving, evidence)
         yield arriving, column
         if (matrix := next(matrices, None)) is not None:
             arriving = propagate(semiring, column, matrix)
 
 
-def last_column(semiring: Semiring[Any], chain: Chain, propagate: Propagate = propagate) -> Column:
+def last_column(
+    semiring: Semiring[Weight], chain: Chain, propagate: Propagate = propagate
+) -> Column:
     """The last forward column, holding no other."""
     return deque(sweep(semiring, chain, propagate), maxlen=1)[0][1]
 
 
-def total(semiring: Semiring[Any], chain: Chain) -> Weight:
+def total(semiring: Semiring[Weight], chain: Chain) -> Weight:
     """The total over all paths of the product of their weights."""
     return semiring.total(weigh(semiring, last_column(semiring, chain), chain.final.values))
 

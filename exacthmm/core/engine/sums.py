@@ -148,6 +148,15 @@ def resumed(semiring: Semiring[Weight], chain: Chain, steps: range, before: Colu
     )
 
 
+def without_first_layer(chain: Chain) -> Chain:
+    """The later layers, with the first summed into their initial weights."""
+    first, matrix, shared = chain.evidence[0], chain.matrices[0], chain.initial.cache
+    if (first, matrix) not in shared:
+        column = recurrence.enter(SUM_PRODUCT, chain.initial.values, first)
+        shared[first, matrix] = Vector(recurrence.propagate(SUM_PRODUCT, column, matrix))
+    return Chain(shared[first, matrix], chain.matrices.part(1), chain.evidence.part(1), chain.final)
+
+
 def _columns(
     arithmetic: Arithmetic,
     chain: Chain,
@@ -188,7 +197,7 @@ def _given_the_past(
     past = chain.initial.denominator
     for step, arriving in zip(padded, _columns(arithmetic, chain, padded, False), strict=True):
         evidence = chain.evidence[step]
-        column = weigh(SUM_PRODUCT, arriving, evidence.values)
+        column = recurrence.enter(SUM_PRODUCT, arriving, evidence)
         if step in steps:
             if past == 0:
                 raise recurrence.zero_evidence(chain)

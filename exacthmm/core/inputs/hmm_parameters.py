@@ -1,15 +1,17 @@
 """Reads and checks the parameters of an HMM."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, Literal
 
 from exacthmm import limits
-from exacthmm.core.engine.arithmetic import arithmetic_for
-from exacthmm.core.engine.chain import ONE, ZERO
-from exacthmm.core.inputs.labels import Labels, Where, as_list, describe
+from exacthmm.core.engine.arithmetic import Arithmetic
+from exacthmm.core.engine.chain import ONE, ZERO, Weight
+from exacthmm.core.inputs.labels import Label, Labels, Where, as_list, describe
 from exacthmm.core.inputs.row_sums import rounds_to_one, sum_text, sums_to_one
-from exacthmm.core.inputs.weights import Row, WeightReader, entries_of, grid_of
+from exacthmm.core.inputs.weights import Listed, Row, WeightReader, entries_of, grid_of
+from exacthmm.core.numbers.reals import Scale
 from exacthmm.errors import InputError, quoted, unknown
 
 Entries = Sequence[Any]
@@ -48,7 +50,7 @@ class RowReader(WeightReader):
         return rows
 
     def transitions(
-        self, given: Any, where: Where, by_columns: bool, ends: Entries | None
+        self, given: object, where: Where, by_columns: bool, ends: Entries | None
     ) -> tuple[Row, ...]:
         grid = grid_of(given, self.states, self.states, where)
         return self.distributions(_transposed(grid) if by_columns else grid, where, ends)
@@ -103,20 +105,31 @@ class RowReader(WeightReader):
         return f"correct an entry or, {excerpt}"
 
 
-def read_model(
-    initial: Any,
-    prior: Any,
-    transition: Any,
-    emission: Any,
-    final: Any,
-    states: Any,
-    symbols: Any,
-    *,
-    orientation: str,
-    scale: str,
-    stochastic: bool,
-) -> dict[str, Any]:
-    """The attributes of an `HMM`."""
+@dataclass(eq=False, repr=False)
+class CheckedHMM:
+    """The names and exact weights of an HMM. A row is always "from", however they were given."""
+
+    state_labels: Labels
+    symbol_labels: Labels
+    start_name: Literal["initial", "prior"]
+    start: Row
+    transition: tuple[Row, ...]
+    emission: tuple[Row, ...]
+    final: Row | None
+    final_as_given: Entries | None  # its printed digits excuse a row of `transitions`
+    orientation: str
+    scale: Scale
+    stochastic: bool
+    notes: tuple[str, ...]
+    unusual: tuple[Weight, ...]  # the weights that are not fractions
+    arithmetic: Arithmetic
+
+
+def read_hmm(
+    initial: Listed | None, prior: Listed | None, transition: Listed | None,
+    emission: Listed | None, final: Listed | None, states: Listed | None, symbols: Listed | None,
+    orientation: str, scale: str, stochastic: bool,
+) -> CheckedHMM:  # fmt: skip
     if (initial is None) == (prior is None):
         problem = "both are given" if prior is not None else "neither is given"
         raise InputError(f"a model needs either `initial` or `prior`, and {problem}", ("prior",))
@@ -130,46 +143,34 @@ def read_model(
     state_labels = Labels(states, "state", ("states",))
     limits.require(len(state_labels), limits.STATES, "the number of states")
     reader = RowReader(scale, stochastic, state_labels)
-    where = ("initial",) if prior is None else ("prior",)
-    start = entries_of(initial if prior is None else prior, state_labels, where)
-    ends = None if final is None else entries_of(final, state_labels, ("final",))
-    model = {
-        "start": reader.distribution(start, where),
-        "final": None if ends is None else reader.row(ends, ("final",)),
-        "transition": reader.transitions(transition, ("transition",), by_columns, ends),
-    }
+    name: Literal["initial", "prior"] = "initial" if prior is None else "prior"
+    entries = entries_of(initial if prior is None else prior, state_labels, (name,))
+    ends = None if final is None else tuple(entries_of(final, state_labels, ("final",)))
+    start = reader.distribution(entries, (name,))
+    stops = None if ends is None else reader.row(ends, ("final",))
+    moves = reader.transitions(transition, ("transition",), by_columns, ends)
     if emission is None:
         if symbols is not None:
             raise InputError("`emission` is missing; give one row for each state", ("symbols",))
         symbol_labels, count = Labels(state_labels.names, "state"), len(state_labels)
-        model["emission"] = tuple(
-            (ZERO,) * i + (ONE,) + (ZERO,) * (count - i - 1) for i in range(count)
-        )
+        emits = tuple((ZERO,) * i + (ONE,) + (ZERO,) * (count - i - 1) for i in range(count))
     else:
         if symbols is None:
             symbols = _symbols(emission, state_labels, by_columns)
         symbol_labels = Labels(symbols, "symbol", ("symbols",))
-        model["emission"] = reader.emissions(emission, symbol_labels, by_columns)
-    return model | {
-        "state_labels": state_labels,
-        "symbol_labels": symbol_labels,
-        "final_as_given": ends and tuple(ends),
-        "has_prior": prior is not None,
-        "orientation": orientation,
-        "scale": scale,
-        "stochastic": stochastic,
-        "notes": tuple(reader.notes),
-        "unusual": tuple(reader.unusual),
-        "arithmetic": arithmetic_for(reader.unusual),
-    }
+        emits = reader.emissions(emission, symbol_labels, by_columns)
+    return CheckedHMM(
+        state_labels, symbol_labels, name, start, moves, emits, stops, ends, orientation,
+        reader.scale, stochastic, tuple(reader.notes), tuple(reader.unusual), reader.arithmetic,
+    )  # fmt: skip
 
 
-def _names(given: Any, where: Where) -> list[Any]:
+def _names(given: object, where: Where) -> list[Label]:
     """A mapping's keys; for a list 0, 1, 2..."""
     return list(given if isinstance(given, Mapping) else range(len(as_list(given, where))))
 
 
-def _symbols(emission: Any, states: Labels, by_columns: bool) -> list[Any]:
+def _symbols(emission: Listed, states: Labels, by_columns: bool) -> list[Label]:
     where = ("emission",)
     rows = list(emission.values() if isinstance(emission, Mapping) else as_list(emission, where))
     if not rows:

@@ -57,7 +57,7 @@ class Labels:
             raise InputError(unknown(self.kind, name, self.names), where)
         return position
 
-    def words(self, sequence: Any, where: Where = ()) -> Sequence[Label]:
+    def words(self, sequence: object, where: Where = ()) -> Sequence[Label]:
         """Names from a list, from `x y x`, or from `xyx` if every name is one character."""
         if not isinstance(sequence, str):
             return as_list(sequence, where)
@@ -70,6 +70,14 @@ class Labels:
 def split(text: str) -> list[str]:
     """Names separated by spaces, commas, semicolons or arrows."""
     return [word for word in _SEPARATORS.split(text) if word]
+
+
+def path_text(path: Iterable[Label], among: Iterable[Label] = ()) -> str:
+    """With commas if a name has a space: one of its own, or of those it is shown `among`."""
+    if isinstance(path, str):
+        return path
+    names = [str(name) for name in path]
+    return (", " if any(" " in name for name in {*names, *map(str, among)}) else " ").join(names)
 
 
 def as_list(given: Any, where: Where = ()) -> Sequence[Any]:

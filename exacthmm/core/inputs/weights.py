@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 from exacthmm import limits
+from exacthmm.core.engine.arithmetic import INTEGERS, IRRATIONALS, Arithmetic
 from exacthmm.core.engine.chain import ZERO, Weight
 from exacthmm.core.inputs.labels import Labels, Where, as_list, describe
 from exacthmm.core.numbers.irrational import Irrational, power
@@ -18,6 +19,7 @@ from exacthmm.core.numbers.reals import checked_scale
 from exacthmm.errors import InputError, quoted
 
 Row = tuple[Weight, ...]
+Listed = Iterable[object]  # as users give a row or a matrix: in a list, an array or a mapping
 
 
 class _Omission(Enum):
@@ -114,15 +116,28 @@ class WeightReader:
             row.append(value)
         return tuple(row)
 
-    def vector(self, given: Any, labels: Labels, where: Where) -> Row:
+    @property
+    def arithmetic(self) -> Arithmetic:
+        """The exact arithmetic that suits all the weights read so far."""
+        if not self.unusual:
+            return INTEGERS
+        if all(isinstance(weight, Irrational) for weight in self.unusual):
+            return IRRATIONALS
+        from exacthmm.core.engine.symbolic import Polynomials  # sympy is slow to import
+
+        return Polynomials(self.unusual)
+
+    def vector(self, given: object, labels: Labels, where: Where) -> Row:
         return self.row(entries_of(given, labels, where), where)
 
-    def matrix(self, given: Any, rows: Labels, columns: Labels, where: Where) -> tuple[Row, ...]:
+    def matrix(self, given: object, rows: Labels, columns: Labels, where: Where) -> tuple[Row, ...]:
         grid = grid_of(given, rows, columns, where)
         return tuple(self.row(entries, (*where, i)) for i, entries in enumerate(grid))
 
 
-def entries_of(given: Any, labels: Labels, where: Where, absent: Any = LEFT_OUT) -> Sequence[Any]:
+def entries_of(
+    given: object, labels: Labels, where: Where, absent: Any = LEFT_OUT
+) -> Sequence[Any]:
     """One entry a label, from a list in order or from a mapping."""
     if type(given) is not list and isinstance(given, Mapping):
         entries = [absent] * len(labels)
@@ -143,7 +158,7 @@ def entries_of(given: Any, labels: Labels, where: Where, absent: Any = LEFT_OUT)
     return listed
 
 
-def grid_of(given: Any, rows: Labels, columns: Labels, where: Where) -> list[Sequence[Any]]:
+def grid_of(given: object, rows: Labels, columns: Labels, where: Where) -> list[Sequence[Any]]:
     """One row of entries a label, from lists or mappings at either level."""
     if len(rows.names) * len(columns.names) > limits.PARAMETERS:
         limits.require(

@@ -1,27 +1,57 @@
-"""The hidden Markov model."""
+"""The hidden Markov model: P(z, y) = initial(z1) emission(z1, y1) transition(z1, z2) ... final(zT).
 
-from collections.abc import Mapping, Sequence
+With a `prior`, a state z0 comes first. It emits nothing, and is summed over.
+"""
+
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
+from functools import partialmethod
 from typing import Any, Unpack
 
-from exacthmm.core.engine import recurrence, sums
-from exacthmm.core.engine.arithmetic import Arithmetic
-from exacthmm.core.engine.chain import ONE, ZERO, Chain, Matrix, Pooled, Vector, Weight
+from exacthmm.core.engine import sums
+from exacthmm.core.engine.chain import ONE, ZERO, Chain, Matrix, Pooled, Vector
 from exacthmm.core.engine.computation import Form
-from exacthmm.core.engine.semirings import SUM_PRODUCT
-from exacthmm.core.frozen import Frozen
-from exacthmm.core.inputs.hmm_parameters import read_model
-from exacthmm.core.inputs.labels import Label, Labels, require_steps
-from exacthmm.core.inputs.weights import Row
-from exacthmm.core.models.learning import PARTS, Parameters, Training
-from exacthmm.core.models.run import Run
+from exacthmm.core.enumeration import Enumeration
+from exacthmm.core.inputs.hmm_parameters import CheckedHMM, RowReader, read_hmm
+from exacthmm.core.inputs.labels import Label, Labels, as_list, require_steps
+from exacthmm.core.inputs.observations import (
+    Observed,
+    read_evidence,
+    read_known,
+    read_observations,
+    read_transitions,
+)
+from exacthmm.core.inputs.weights import Listed, Row
+from exacthmm.core.models.learning import Learner
+from exacthmm.core.models.model import CompiledTrellis, Model
+from exacthmm.core.models.reestimation import PARTS, Parameters, Training
 from exacthmm.core.models.sequences import Sequences
-from exacthmm.core.models.trellis import Trellis
+from exacthmm.core.models.trellis import Trellis, Values
+from exacthmm.core.notebook import ShownInNotebooks
 from exacthmm.errors import InputError
 
 
-class HMM(Frozen):
+def compiler(parameters: Parameters, has_prior: bool) -> Callable[[Observed], Chain]:
+    """The one place where an HMM becomes a chain. Its chains share their vectors and matrix."""
+    initial, final = Vector(parameters.initial), Vector(parameters.final)
+    matrix = Matrix.from_rows(parameters.transition)
+    vectors: dict[int | None, Vector] = {None: Vector([1] * len(parameters.initial))}
+
+    def evidence_of(symbol: int | None) -> Vector:
+        if symbol is not None and symbol not in vectors:
+            vectors[symbol] = Vector([row[symbol] for row in parameters.emission])
+        return vectors[symbol]
+
+    def chain(observed: Observed) -> Chain:
+        evidence = (observed.after(None) if has_prior else observed).map(evidence_of)
+        return Chain(initial, Pooled.repeated(matrix, len(evidence) - 1), evidence, final)
+
+    return chain
+
+
+class HMM(CheckedHMM, Model[Observed], ShownInNotebooks):
     """A hidden Markov model whose exact parameters are used as written, never renormalised.
 
     Rows are "from", as lists or as mappings in which what is left out is 0. Give `prior` in place
@@ -33,41 +63,26 @@ class HMM(Frozen):
     the rows that miss 1 only by their rounding.
     """
 
-    state_labels: Labels
-    symbol_labels: Labels
-    start: Row  # `initial` or `prior`, whichever was given
-    has_prior: bool
-    transition: tuple[Row, ...]
-    emission: tuple[Row, ...]
-    final: Row | None
-    final_as_given: Sequence[Any] | None  # its printed digits excuse a row of `transitions`
-    orientation: str  # as given; the attributes above always have row = from
-    scale: str
-    stochastic: bool
-    notes: tuple[str, ...]
-    unusual: tuple[Weight, ...]  # the weights that are not fractions
-    arithmetic: Arithmetic
-
     def __init__(
-        self,
-        initial: Any = None,
-        transition: Any = None,
-        emission: Any = None,
-        *,
-        states: Any = None,
-        symbols: Any = None,
-        final: Any = None,
-        prior: Any = None,
-        orientation: str = "rows",
-        scale: str = "linear",
-        stochastic: bool = True,
-    ) -> None:
-        vars(self).update(
-            read_model(
-                initial, prior, transition, emission, final, states, symbols,
-                orientation=orientation, scale=scale, stochastic=stochastic,
-            )
-        )  # fmt: skip
+        self, initial: Listed | None = None, transition: Listed | None = None,
+        emission: Listed | None = None, *, states: Listed | None = None,
+        symbols: Listed | None = None, final: Listed | None = None, prior: Listed | None = None,
+        orientation: str = "rows", scale: str = "linear", stochastic: bool = True,
+    ) -> None:  # fmt: skip
+        weights = initial, prior, transition, emission, final
+        vars(self).update(vars(read_hmm(*weights, states, symbols, orientation, scale, stochastic)))
+
+    @property
+    def parameters(self) -> Parameters:
+        """As given: `initial` is the prior if there is one, and `final` defaults to 1."""
+        ends = self.final or (ONE,) * len(self.start)
+        return Parameters(self.start, self.transition, self.emission, ends)
+
+    def layers(self, data: Observed) -> Sequence[Labels]:
+        return (self.state_labels,) * len(data)
+
+    def compiler(self, parameters: Parameters) -> Callable[[Observed], Chain]:
+        return compiler(parameters, self.start_name == "prior")
 
     @property
     def states(self) -> tuple[Label, ...]:
@@ -85,28 +100,20 @@ class HMM(Frozen):
     @property
     def prior(self) -> Row | None:
         """The weights of the state before the first step, if the model was given that way."""
-        return self.start if self.has_prior else None
+        return self.start if self.start_name == "prior" else None
 
     @property
     def initial(self) -> Row:
         """The weights of the state at the first step."""
-        if not self.has_prior:
-            return self.start
-        return tuple(ZERO + w for w in recurrence.propagate(SUM_PRODUCT, self.start, self.matrix))
+        return tuple(ZERO + weight for weight in self.observe([None]).chain.initial.values)
 
-    @property
-    def parameters(self) -> Parameters:
-        """As given: `initial` is the prior if there is one, and `final` defaults to 1."""
-        ends = self.final or (ONE,) * len(self.states)
-        return Parameters(self.start, self.transition, self.emission, ends)
-
-    def with_parameters(self, parameters: Parameters) -> "HMM":
+    def with_parameters(self, parameters: Parameters, start_name: str | None = None) -> "HMM":
         """A model of the same kind and names, with other exact weights."""
+        start: dict[str, Any] = {start_name or self.start_name: parameters.initial}
         return HMM(
-            None if self.has_prior else parameters.initial,
-            parameters.transition,
-            None if self.is_markov_chain else parameters.emission,
-            prior=parameters.initial if self.has_prior else None,
+            **start,
+            transition=parameters.transition,
+            emission=None if self.is_markov_chain else parameters.emission,
             final=None if self.final is None else parameters.final,
             states=self.states,
             symbols=None if self.is_markov_chain else self.symbols,
@@ -114,65 +121,105 @@ class HMM(Frozen):
         )
 
     def observe(
-        self,
-        observations: Any = None,
-        *,
-        known: Mapping[int, Label] | None = None,
-        evidence: Sequence[Any] | None = None,
-        transitions: Sequence[Any] | None = None,
-    ) -> Run:
+        self, observations: Listed | None = None, *, known: Mapping[int, Label] | None = None,
+        evidence: Listed | None = None, transitions: Listed | None = None,
+    ) -> "Run":  # fmt: skip
         """The trellis of one sequence, in which `None` or `?` is a missing observation.
 
         `known` fixes the state at some steps (from 1). `evidence` gives further weights, one row a
         step, such as densities. `transitions` gives the T - 1 matrices of a time-varying chain.
         """
-        return Run(self, observations, known, evidence, transitions)
+        if observations is None and evidence is not None:
+            observations = [None] * len(as_list(evidence, ("evidence",)))
+        observed = read_observations(observations, self.symbol_labels)
+        if known or evidence is not None or transitions is not None:
+            return self._informed(observed, known or {}, evidence, transitions)
+        return Run(self, observed, self._weights(observed), self.arithmetic)
 
-    def observe_all(self, sequences: Sequence[Any]) -> Sequences:
+    def _informed(
+        self, observed: Observed, known: object, evidence: Listed | None, transitions: Listed | None
+    ) -> "Run":
+        reader = RowReader(self.scale, self.stochastic, self.state_labels)
+        reader.unusual += self.unusual
+        chain, steps = self._weights(observed), len(observed)
+        vectors, first = list(chain.evidence), chain.length - steps  # the layer of step 1
+        fixed = read_known(known, self.state_labels, steps)
+        if evidence is not None:
+            evidence = read_evidence(evidence, reader, steps)
+            vectors[first:] = (
+                Vector(row if symbol is None else [*map(operator.mul, vector.values, row)])
+                for symbol, vector, row in zip(observed, vectors[first:], evidence, strict=True)
+            )
+        masked: dict[tuple[Vector, int], Vector] = {}
+        for step, state in fixed.items():
+            vector = vectors[first + step]
+            only = [weight if i == state else ZERO for i, weight in enumerate(vector.values)]
+            vectors[first + step] = masked.setdefault((vector, state), Vector(only))
+        chain = chain._replace(evidence=Pooled.of(vectors))
+        if transitions is not None:
+            varying = read_transitions(transitions, reader, self, steps)
+            matrices = [*chain.matrices.part(0, first), *varying.map(Matrix.from_rows)]
+            chain, transitions = chain._replace(matrices=Pooled.of(matrices)), list(varying)
+        run = Run(self, observed, chain, reader.arithmetic)
+        vars(run).update(known=fixed, evidence=evidence, transitions=transitions)
+        return run
+
+    def observe_all(self, sequences: Listed) -> "Sequences[Run]":
         """Independent sequences, which are never joined."""
-        return Sequences.of(self, sequences)
+        runs = []
+        for index, observations in enumerate(as_list(sequences, ("sequences",))):
+            try:
+                runs.append(self.observe(observations))
+            except InputError as error:
+                where = ("sequences", index, *error.where[1:])
+                raise type(error)(f"in sequence {index + 1}: {error.message}", where) from None
+        if not runs:
+            raise InputError("`sequences` is empty; give at least one", ("sequences",))
+        return Sequences(runs)
+
+    def learner(self, runs: Sequence["Run"], training: Training) -> Learner:
+        if not all(run.is_plain for run in runs):
+            extras = "`known`, `evidence` and `transitions`"
+            raise InputError(f"learning needs plain observations; remove {extras}")
+        if self.is_markov_chain:
+            training = replace(training, update=sorted(training.updated - {"emission"}))
+        return Learner(runs, training, self._has_ends_in_rows())
+
+    def _has_ends_in_rows(self) -> bool:
+        """Whether the transition rows come closer to 1 with their end weights than without."""
+        if self.final is None:
+            return False
+        moves, ends, count = sum(map(sum, self.transition)), sum(self.final), len(self.final)
+        if not self.arithmetic.ordered:
+            gap: Any = moves + ends - count
+            return bool((gap if isinstance(gap, Fraction) else gap.cancel()) == 0)
+        return bool(2 * moves + ends <= 2 * count and all(end <= 1 for end in self.final))
 
     def baum_welch(
-        self,
-        sequences: Sequence[Any],
-        iterations: int = 1,
-        *,
-        update: Sequence[str] | str = PARTS,
-        pseudocount: Any = 0,
-        unvisited: str = "keep",
-        **form: Unpack[Form],
-    ) -> Parameters:
+        self, sequences: Listed, iterations: int = 1, *, update: Sequence[str] | str = PARTS,
+        pseudocount: object = 0, unvisited: str = "keep", **form: Unpack[Form],
+    ) -> Parameters:  # fmt: skip
         """The parameters after so many Baum-Welch steps; see `Training` for the options.
 
         Exact denominators explode, so more than a few steps need `digits` or `places`.
         """
         training = Training(update, pseudocount, unvisited)
-        return self.observe_all(sequences).baum_welch(iterations, training, **form)
+        return self.learner(self.observe_all(sequences), training).baum_welch(iterations, **form)
 
     def viterbi_training(
-        self,
-        sequences: Sequence[Any],
-        iterations: int = 1,
-        *,
-        update: Sequence[str] | str = PARTS,
-        pseudocount: Any = 0,
-        unvisited: str = "keep",
-        **form: Unpack[Form],
-    ) -> Parameters:
+        self, sequences: Listed, iterations: int = 1, *, update: Sequence[str] | str = PARTS,
+        pseudocount: object = 0, unvisited: str = "keep", **form: Unpack[Form],
+    ) -> Parameters:  # fmt: skip
         """The parameters after so many rounds of decoding, then counting along the best paths."""
         training = Training(update, pseudocount, unvisited)
-        return self.observe_all(sequences).viterbi_training(iterations, training, **form)
+        learner = self.learner(self.observe_all(sequences), training)
+        return learner.viterbi_training(iterations, **form)
 
     @classmethod
     def from_paths(
-        cls,
-        paths: Sequence[Any],
-        sequences: Sequence[Any] | None = None,
-        *,
-        states: Any,
-        symbols: Any = None,
-        pseudocount: Any = 0,
-    ) -> "HMM":
+        cls, paths: Listed, sequences: Listed | None = None, *, states: Listed,
+        symbols: Listed | None = None, pseudocount: object = 0,
+    ) -> "HMM":  # fmt: skip
         """The model that counting along labelled paths gives; without `sequences`, a Markov chain.
 
         A state that is never visited, or never left, gets a uniform row.
@@ -180,11 +227,12 @@ class HMM(Frozen):
         if (sequences is None) != (symbols is None):
             raise InputError("give both `sequences` and `symbols`, or neither")
         blank = cls.uniform(states, symbols)
-        data = blank.observe_all(paths if sequences is None else sequences)
-        return blank.with_parameters(data.estimate(paths, Training(PARTS, pseudocount)))
+        runs = blank.observe_all(paths if sequences is None else sequences)
+        learner = blank.learner(runs, Training(PARTS, pseudocount))
+        return blank.with_parameters(learner.estimate(paths))
 
     @classmethod
-    def uniform(cls, states: Any, symbols: Any = None) -> "HMM":
+    def uniform(cls, states: Listed, symbols: Listed | None = None) -> "HMM":
         """The model in which everything is equally likely; without `symbols`, a Markov chain."""
         names = Labels(states, "state", ("states",)).names
         row, emission = [Fraction(1, len(names))] * len(names), None
@@ -193,52 +241,27 @@ class HMM(Frozen):
             emission = [[Fraction(1, count)] * count] * len(names)
         return cls(row, [row] * len(names), emission, states=names, symbols=symbols)
 
-    def n_step_transition(self, steps: int, **form: Unpack[Form]) -> list[list[Any]]:
+    def n_step_transition(self, steps: int, **form: Unpack[Form]) -> list[Values]:
         """P(zt+steps | zt): the transition matrix to the power `steps`."""
         states = range(len(self.states))
-        starts = (Vector([int(i == j) for j in states]) for i in states)
+        starts = ([int(i == j) for j in states] for i in states)
         return [self._unobserved(start, steps, "steps", form) for start in starts]
 
-    def state_distribution(self, t: int, **form: Unpack[Form]) -> list[Any]:
+    def state_distribution(self, t: int, **form: Unpack[Form]) -> Values:
         """P(zt) before anything is observed. Step 0 is the prior, if there is one."""
-        return self._unobserved(Vector(self.start), t - 1 + self.has_prior, "t", form)
+        return self._unobserved(self.start, t if self.prior else t - 1, "t", form)
 
-    def _unobserved(self, start: Vector, moves: int, key: str, form: Form) -> list[Any]:
+    def _unobserved(self, start: Sequence[object], moves: int, key: str, form: Form) -> Values:
         if moves < 0:
             raise InputError(f"`{key}` is too small: that is before the chain starts", (key,))
         require_steps(moves + 1, (key,))
-        anything = self.evidence_of(None)
-        chain = Chain(
-            start,
-            Pooled.repeated(self.matrix, moves),
-            Pooled.repeated(anything, moves + 1),
-            anything,
-        )
-        trellis = Trellis.of_chain((self.state_labels,) * (moves + 1), chain, self.arithmetic)
-        return trellis.table(sums.forward, moves + 1, **form)  # type: ignore[no-any-return]
+        nothing: Observed = Pooled.repeated(None, moves + 1)
+        chain = self._weights(nothing).prefix(moves + 1)._replace(initial=Vector(start))
+        trellis = Trellis.of_chain(self.layers(nothing), chain, self.arithmetic)
+        return trellis.table(sums.forward, moves + 1, **form)
 
-    @cached_property
-    def matrix(self) -> Matrix:
-        """The transitions in sparse form, shared by all of this model's trellises."""
-        return Matrix.from_rows(self.transition)
-
-    @cached_property
-    def ends(self) -> tuple[Vector, Vector]:
-        """The initial and final weights, shared likewise."""
-        final = self.evidence_of(None) if self.final is None else Vector(self.final)
-        return Vector(self.initial), final
-
-    def evidence_of(self, symbol: int | None) -> Vector:
-        """Each state's weight of emitting the symbol at this position; 1 for a missing one."""
-        vectors: dict[int | None, Vector] = vars(self).setdefault("_evidence", {})
-        if symbol not in vectors:
-            vectors[symbol] = Vector(
-                [ONE if symbol is None else row[symbol] for row in self.emission]
-            )
-        return vectors[symbol]
-
-    def _identity(self) -> tuple[Any, ...]:
-        return self.states, self.symbols, self.has_prior, self.final, *self.parameters
+    def _identity(self) -> tuple[object, ...]:
+        return self.states, self.symbols, self.start_name, self.final, *self.parameters
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, HMM) and self._identity() == other._identity()
@@ -248,3 +271,41 @@ class HMM(Frozen):
 
     def __repr__(self) -> str:
         return f"<HMM of {len(self.states)} states and {len(self.symbols)} symbols>"
+
+
+class Run(CompiledTrellis[Observed]):
+    """What `HMM.observe` returns: a trellis that remembers its model and observations."""
+
+    model: HMM
+    known: Mapping[int, int] = {}  # step from 0 -> position of the state
+    evidence: Sequence[Row] | None = None
+    transitions: Sequence[tuple[Row, ...]] | None = None
+
+    @property
+    def symbols(self) -> tuple[int | None, ...]:
+        """The observations by position among the model's symbols; None where one is missing."""
+        return tuple(self.data)
+
+    @property
+    def observations(self) -> tuple[Label, ...]:
+        """The observed symbols; None where one is missing."""
+        return tuple(None if i is None else self.model.symbols[i] for i in self.data)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the model and the observations say everything about this trellis."""
+        return not self.known and self.evidence is None and self.transitions is None
+
+    def enumerate(self) -> Enumeration:
+        return Enumeration.of_model(
+            self.model, self.symbols, self.known, self.evidence, self.transitions
+        )
+
+    def _reestimated(self, part: str, iteration: int = 1, **form: Unpack[Form]) -> Values:
+        """One part of the model, after `iteration` Baum-Welch steps."""
+        return getattr(self.model.learner([self], Training()).baum_welch(iteration, **form), part)
+
+    reestimated_initial = partialmethod(_reestimated, "initial")
+    reestimated_transition = partialmethod(_reestimated, "transition")
+    reestimated_emission = partialmethod(_reestimated, "emission")
+    reestimated_final = partialmethod(_reestimated, "final")

@@ -1,27 +1,36 @@
-"""The trellis, with one method a quantity."""
+"""The trellis: a chain of weights with a name for every vertex, and one method a quantity."""
 
-from collections.abc import Iterator, Sequence
+import operator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
-from typing import Any, Unpack
+from typing import Unpack
 
 from exacthmm import limits
-from exacthmm.core.engine import best_paths, path_weights, sums, viterbi
-from exacthmm.core.engine.arithmetic import arithmetic_for
-from exacthmm.core.engine.chain import ONE, Chain, Matrix, Pooled, Vector
-from exacthmm.core.engine.computation import Form
+from exacthmm.core.engine import path_weights, recurrence, sums, viterbi
+from exacthmm.core.engine.arithmetic import INTEGERS, Arithmetic, Value
+from exacthmm.core.engine.best_paths import Optima, all_survivors, optima
+from exacthmm.core.engine.chain import Chain, Path
+from exacthmm.core.engine.computation import Computation, Form
+from exacthmm.core.engine.fast.products import SHORT
 from exacthmm.core.engine.top_paths import top_paths
 from exacthmm.core.enumeration import Enumeration
-from exacthmm.core.inputs.labels import Label, Labels, as_list, require_steps
-from exacthmm.core.inputs.weights import WeightReader
-from exacthmm.core.models.lattice import Lattice
-from exacthmm.errors import InputError
+from exacthmm.core.immutable import Immutable
+from exacthmm.core.inputs.labels import Label, Labels, as_list, split
+from exacthmm.core.inputs.layers import read_chain, read_layers
+from exacthmm.core.inputs.weights import Listed, WeightReader
+from exacthmm.core.models.signatures import by_state, of_path, one_value
+from exacthmm.core.notebook import ShownInNotebooks
+from exacthmm.errors import USE_DIGITS, InputError
 
 NamedPath = tuple[Label, ...]
+Values = Value  # one value, or nested lists of them
+TableFormula = Callable[[Arithmetic, Chain, range], Iterable[list[Value]]]
+ValueFormula = Callable[[Arithmetic, Chain], Value]
 
 
-class Trellis(Lattice):
+class Trellis(Immutable, ShownInNotebooks):
     """Layers of vertices with initial, edge and final weights, all non-negative and exact.
 
     `edges` has one mapping (`{s: {a: 2, b: 2}}`) or list of rows for each pair of neighbouring
@@ -32,64 +41,62 @@ class Trellis(Lattice):
     and `scale`. Posteriors and best paths raise ZeroEvidenceError where every path weighs 0.
     """
 
+    labels: Sequence[Labels]  # one a layer
+    chain: Chain
+    arithmetic: Arithmetic
+    # Where a step 0 is summed into the initial weights: the same trellis with that layer in front.
+    from_step_zero: "Trellis | None" = None
+
     def __init__(
-        self,
-        layers: Sequence[Any],
-        initial: Any = None,
-        edges: Sequence[Any] = (),
-        final: Any = None,
-        *,
-        evidence: Sequence[Any] | None = None,
-        scale: str = "linear",
-    ) -> None:
-        layers, edges = as_list(layers, ("layers",)), as_list(edges, ("edges",))
-        require_steps(len(layers), ("layers",))
-        if len(edges) != len(layers) - 1:
-            raise InputError(
-                f"{len(layers)} layers need {len(layers) - 1} sets of edges, but `edges` has "
-                f"{len(edges)}; give one for each pair of neighbouring layers",
-                ("edges",),
-            )
-        if evidence is not None and len(evidence := as_list(evidence, ("evidence",))) != len(
-            layers
-        ):
-            raise InputError("`evidence` needs one row for each layer", ("evidence",))
-        reader = WeightReader(scale)
-        by_identity: dict[int, Labels] = {}
-        for step, names in enumerate(layers):
-            if id(names) not in by_identity:
-                by_identity[id(names)] = Labels(names, "state", ("layers", step))
-                limits.require(len(by_identity[id(names)]), limits.STATES, "the number of states")
-        labels = [by_identity[id(names)] for names in layers]
-        ones = {layer: Vector([ONE] * len(layer)) for layer in by_identity.values()}
+        self, layers: Listed, initial: Listed | None = None, edges: Listed = (),
+        final: Listed | None = None, *, evidence: Listed | None = None, scale: str = "linear",
+    ) -> None:  # fmt: skip
+        labels, reader = read_layers(layers), WeightReader(scale)
+        chain = read_chain(reader, labels, initial, edges, evidence, final)
+        vars(self).update(labels=labels, chain=chain, arithmetic=reader.arithmetic)
 
-        def vector(given: Any, layer: Labels, *where: object) -> Vector:
-            return ones[layer] if given is None else Vector(reader.vector(given, layer, where))
+    @staticmethod
+    def of_chain(labels: Sequence[Labels], chain: Chain, arithmetic: Arithmetic) -> "Trellis":
+        """Around weights that are already exact and checked."""
+        made = Trellis.__new__(Trellis)
+        vars(made).update(labels=labels, chain=chain, arithmetic=arithmetic)
+        return made
 
-        read: dict[tuple[object, ...], Matrix] = {}
-        keys = [(id(given), *pair) for given, pair in zip(edges, pairwise(labels), strict=True)]
-        for step, key in enumerate(keys):
-            if key not in read:
-                rows = reader.matrix(edges[step], *key[1:], ("edges", step))
-                read[key] = Matrix.from_rows(rows)
-        chain = Chain(
-            vector(initial, labels[0], "initial"),
-            Pooled.of(map(read.__getitem__, keys)),
-            Pooled.of(
-                vector(evidence and evidence[step], layer, "evidence", step)
-                for step, layer in enumerate(labels)
-            ),
-            vector(final, labels[-1], "final"),
-        )
-        vars(self).update(labels=labels, chain=chain, arithmetic=arithmetic_for(reader.unusual))
+    def with_chain(self, chain: Chain) -> "Trellis":
+        """A trellis with these names, as far as they reach, and other weights."""
+        return Trellis.of_chain(self.labels[: chain.length], chain, self.arithmetic)
+
+    def __len__(self) -> int:
+        return self.chain.length
 
     def __repr__(self) -> str:
         return f"<Trellis of {len(self)} steps, up to {self.chain.width} states>"
 
-    def with_chain(self, chain: Chain) -> "Trellis":
-        """A trellis with these names, as far as they reach, and other weights."""
-        labels = [*self.labels[: chain.length], *[self.labels[-1]] * (chain.length - len(self))]
-        return Trellis.of_chain(labels, chain, self.arithmetic)
+    @property
+    def layers(self) -> list[tuple[Label, ...]]:
+        """The names of the vertices, step by step."""
+        return [labels.names for labels in self.labels]
+
+    def positions(self, path: object) -> Path:
+        """A path of names (a list, `A B A` or `ABA`) as positions. Raises InputError."""
+        names = as_list(path, ("path",)) if not isinstance(path, str) else split(path)
+        if isinstance(path, str) and len(names) < len(self):
+            names = self.labels[0].words(path)
+        if len(names) != len(self):
+            raise InputError(
+                f"the path has {len(names)} states, but there are {len(self)} steps; "
+                "give one state a step",
+                ("path",),
+            )
+        return [labels.index(n, ("path",)) for labels, n in zip(self.labels, names, strict=True)]
+
+    def named(self, path: Path) -> NamedPath:
+        """A path of positions as names."""
+        labels = self.labels
+        if labels.count(labels[0]) < len(labels):
+            return tuple(map(operator.getitem, self.layers, path))
+        names = labels[0].names
+        return tuple([names[position] for position in path])
 
     def enumerate(self) -> Enumeration:
         """The same quantities by visiting every path. Raises TooLargeError for too many."""
@@ -102,74 +109,60 @@ class Trellis(Lattice):
             chain.final.values,
         )
 
-    def likelihood(self, t: int | None = None, **form: Unpack[Form]) -> Any:
+    # Sums over paths
+
+    @one_value
+    def likelihood(self, t: int | None = None, **form: Unpack[Form]) -> Value:
         """P(y): the total weight of all paths. With `t`, P(y1..t), without end weights."""
         if t is None:
-            return self._value(sums.likelihood, form)
+            return self.value(sums.likelihood, **form)
         return self.prefix_likelihood(t, **form)
 
-    def prefix_likelihood(self, t: int | None = None, **form: Unpack[Form]) -> Any:
+    def prefix_likelihood(self, t: int | None = None, **form: Unpack[Form]) -> Values:
         """P(y1..t), for every step."""
         rows = self.table(sums.prefix_likelihoods, t, None, **form)
         return [row[0] for row in rows] if t is None else rows[0]
 
-    def scale_factor(self, t: int | None = None, **form: Unpack[Form]) -> Any:
+    def scale_factor(self, t: int | None = None, **form: Unpack[Form]) -> Values:
         """P(yt | y1..t-1), for every step."""
         rows = self.table(sums.scale_factors, t, None, **form)
         return [row[0] for row in rows] if t is None else rows[0]
 
+    @by_state
     def forward(
-        self,
-        t: int | None = None,
-        state: Label = None,
-        *,
-        normalized: bool = False,
+        self, t: int | None = None, state: Label = None, *, normalized: bool = False,
         **form: Unpack[Form],
-    ) -> Any:
+    ) -> Values:  # fmt: skip
         """P(y1..t, zt)."""
         return self.table(sums.filtered if normalized else sums.forward, t, state, **form)
 
+    @by_state
     def backward(
-        self,
-        t: int | None = None,
-        state: Label = None,
-        *,
-        normalized: bool = False,
+        self, t: int | None = None, state: Label = None, *, normalized: bool = False,
         **form: Unpack[Form],
-    ) -> Any:
+    ) -> Values:  # fmt: skip
         """P(yt+1..T | zt), end weights included."""
-        return self.table(
-            sums.normalized_backward if normalized else sums.backward, t, state, **form
-        )
-
-    def viterbi(
-        self,
-        t: int | None = None,
-        state: Label = None,
-        *,
-        normalized: bool = False,
-        **form: Unpack[Form],
-    ) -> Any:
-        """The best joint weight P(z1..t, y1..t) of a path that ends in each state."""
-        self._require_order()
-        formula = viterbi.normalized_viterbi if normalized else viterbi.viterbi
+        formula = sums.normalized_backward if normalized else sums.backward
         return self.table(formula, t, state, **form)
 
-    def filtered(self, t: int | None = None, state: Label = None, **form: Unpack[Form]) -> Any:
+    @by_state
+    def filtered(self, t: int | None = None, state: Label = None, **form: Unpack[Form]) -> Values:
         """P(zt | y1..t)."""
         return self.table(sums.filtered, t, state, **form)
 
-    def predicted(self, t: int | None = None, state: Label = None, **form: Unpack[Form]) -> Any:
+    @by_state
+    def predicted(self, t: int | None = None, state: Label = None, **form: Unpack[Form]) -> Values:
         """P(zt | y1..t-1)."""
         return self.table(sums.predicted, t, state, **form)
 
-    def smoothed(self, t: int | None = None, state: Label = None, **form: Unpack[Form]) -> Any:
+    @by_state
+    def smoothed(self, t: int | None = None, state: Label = None, **form: Unpack[Form]) -> Values:
         """P(zt | y)."""
         return self.table(sums.smoothed, t, state, **form)
 
     def pairwise(
         self, t: int | None = None, state: Label = None, to: Label = None, **form: Unpack[Form]
-    ) -> Any:
+    ) -> Values:
         """P(zt, zt+1 | y), as T - 1 matrices."""
         if len(self) == 1:
             self.smoothed()  # there are no pairs, but zero evidence is still an error
@@ -177,58 +170,9 @@ class Trellis(Lattice):
 
     def edge_weight(
         self, t: int | None = None, state: Label = None, to: Label = None, **form: Unpack[Form]
-    ) -> Any:
+    ) -> Values:
         """Transition x evidence on the edge that enters step `t`, as T - 1 matrices."""
         return self.edge_table(sums.edge_weights, t, state, to, first=2, **form)
-
-    def backpointer(self, t: int | None = None, state: Label = None) -> Any:
-        """Each vertex's maximising predecessors: none at step 1, or where no path arrives."""
-        self._require_order()
-        steps = self._steps(t, state, first=1, last=len(self))
-        chain = self.lifted(self.arithmetic).prefix(steps.stop)
-        pointers = best_paths.all_survivors(self.arithmetic, chain).pointers
-        table = [
-            [tuple(self.labels[step - 1].names[i] for i in tied) for tied in pointers[step - 1]]
-            if step
-            else [()] * len(self.labels[0])
-            for step in steps
-        ]
-        if t is None:
-            return table
-        return table[0] if state is None else table[0][self.labels[t - 1].index(state, ("state",))]
-
-    def best_path(self) -> NamedPath:
-        """One optimum: the first best final state, then the first maximising predecessor."""
-        return self.named(self._existing_optima().first())
-
-    def best_paths(self) -> Iterator[NamedPath]:
-        """Every optimum, lazily, starting with `best_path()`."""
-        return map(self.named, self._existing_optima())
-
-    def best_path_count(self) -> int:
-        """How many paths tie for best, counted without listing them."""
-        return self._existing_optima().count()
-
-    def best_path_probability(self, **form: Unpack[Form]) -> Any:
-        """max P(z, y). It is 0 on zero evidence, though no path is then best."""
-        path = self._optima.first() if self._optima.ends else [0] * len(self)
-        return self._value(partial(path_weights.path_probability, path=path), form)
-
-    def best_path_posterior(self, **form: Unpack[Form]) -> Any:
-        """max P(z | y)."""
-        path = self._existing_optima().first()
-        return self._value(partial(path_weights.path_posterior, path=path), form)
-
-    def top_paths(self, k: int, **form: Unpack[Form]) -> list[tuple[NamedPath, Any]]:
-        """The k best paths of positive weight, best first, each with P(z, y)."""
-        if k < 1:
-            raise InputError(f"`k` is {k}; ask for at least one path", ("k",))
-        limits.require(k, limits.TOP_PATHS, "the number of top paths")
-        self._existing_optima()
-        return [
-            (self.named(path), self._value(partial(path_weights.path_probability, path=path), form))
-            for path in top_paths(self.arithmetic, self.lifted(self.arithmetic), k)
-        ]
 
     def modes(self) -> list[tuple[Label, ...]]:
         """At each step, every state with the largest smoothed posterior."""
@@ -242,21 +186,202 @@ class Trellis(Lattice):
         """The most probable state at each step, chosen separately; of tied states, the first."""
         return tuple(tied[0] for tied in self.modes())
 
-    def path_probability(self, path: Any, **form: Unpack[Form]) -> Any:
-        """P(z, y)."""
+    # Best paths
+
+    @by_state
+    def viterbi(
+        self, t: int | None = None, state: Label = None, *, normalized: bool = False,
+        **form: Unpack[Form],
+    ) -> Values:  # fmt: skip
+        """The best joint weight P(z1..t, y1..t) of a path that ends in each state."""
+        self._require_order()
+        formula = viterbi.normalized_viterbi if normalized else viterbi.viterbi
+        return self.table(formula, t, state, **form)
+
+    def backpointer(self, t: int | None = None, state: Label = None) -> Values:
+        """Each vertex's maximising predecessors: none at step 1, or where no path arrives."""
+        self._require_order()
+        steps = self._steps(t, state, first=1, last=len(self))
+        chain = self.lifted(self.arithmetic).prefix(steps.stop)
+        pointers = all_survivors(self.arithmetic, chain).pointers
+        table = [
+            [tuple(self.labels[step - 1].names[i] for i in tied) for tied in pointers[step - 1]]
+            if step
+            else [()] * len(self.labels[0])
+            for step in steps
+        ]
+        return self._picked(table, t, state)
+
+    def best_path(self) -> NamedPath:
+        """One optimum: the first best final state, then the first maximising predecessor."""
+        return self.named(self._existing_optima().first())
+
+    def best_paths(self) -> Iterator[NamedPath]:
+        """Every optimum, lazily, starting with `best_path()`."""
+        return map(self.named, self._existing_optima())
+
+    def best_path_count(self) -> int:
+        """How many paths tie for best, counted without listing them."""
+        return self._existing_optima().count()
+
+    @one_value
+    def best_path_probability(self, **form: Unpack[Form]) -> Value:
+        """max P(z, y). It is 0 on zero evidence, though no path is then best."""
+        path = self._optima.first() if self._optima.ends else [0] * len(self)
         return self._of_path(path_weights.path_probability, path, form)
 
-    def path_posterior(self, path: Any, **form: Unpack[Form]) -> Any:
+    @one_value
+    def best_path_posterior(self, **form: Unpack[Form]) -> Value:
+        """max P(z | y)."""
+        return self._of_path(path_weights.path_posterior, self._existing_optima().first(), form)
+
+    def top_paths(self, k: int, **form: Unpack[Form]) -> list[tuple[NamedPath, Value]]:
+        """The k best paths of positive weight, best first, each with P(z, y)."""
+        if k < 1:
+            raise InputError(f"`k` is {k}; ask for at least one path", ("k",))
+        limits.require(k, limits.TOP_PATHS, "the number of top paths")
+        self._existing_optima()
+        return [
+            (self.named(path), self._of_path(path_weights.path_probability, path, form))
+            for path in top_paths(self.arithmetic, self.lifted(self.arithmetic), k)
+        ]
+
+    # One given path
+
+    @of_path
+    def path_probability(self, path: object, **form: Unpack[Form]) -> Value:
+        """P(z, y)."""
+        return self._of_path(path_weights.path_probability, self.positions(path), form)
+
+    @of_path
+    def path_posterior(self, path: object, **form: Unpack[Form]) -> Value:
         """P(z | y)."""
-        return self._of_path(path_weights.path_posterior, path, form)
+        return self._of_path(path_weights.path_posterior, self.positions(path), form)
 
-    def path_prior(self, path: Any, **form: Unpack[Form]) -> Any:
+    @of_path
+    def path_prior(self, path: object, **form: Unpack[Form]) -> Value:
         """P(z), end weight included."""
-        return self._of_path(path_weights.path_prior, path, form)
+        return self._of_path(path_weights.path_prior, self.positions(path), form)
 
-    def observations_given_path(self, path: Any, **form: Unpack[Form]) -> Any:
+    @of_path
+    def observations_given_path(self, path: object, **form: Unpack[Form]) -> Value:
         """P(y | z)."""
-        return self._of_path(path_weights.observations_given_path, path, form)
+        return self._of_path(path_weights.observations_given_path, self.positions(path), form)
 
-    def _of_path(self, formula: Any, path: Any, form: Form) -> Any:
-        return self._value(partial(formula, path=self.positions(path)), form)
+    # Running the engine's formulas
+
+    def value(self, formula: ValueFormula, **form: Unpack[Form]) -> Value:
+        """A formula that gives one value, like `sums.likelihood`."""
+        if not form:
+            self._require_room()
+            return formula(self.arithmetic, self.lifted(self.arithmetic))
+        one = self._computation(lambda ring, chain, _: [[formula(ring, chain)]], range(1), 1)
+        return one.rows(**form)[0][0]
+
+    def table(
+        self, formula: TableFormula, t: int | None = None, state: Label = None, **form: Unpack[Form]
+    ) -> Values:
+        """A formula like `sums.forward`: its whole table, the row of step `t`, or one cell."""
+        if t == 0:
+            return self._with_step_zero(first=1).table(formula, 1, state, **form)
+        steps = self._steps(t, state, first=1, last=len(self))
+        if not form:
+            self._require_room()
+        return self._picked(self._computation(formula, steps).rows(**form), t, state)
+
+    def edge_table(
+        self, formula: TableFormula, t: int | None = None, state: Label = None, to: Label = None,
+        first: int = 1, **form: Unpack[Form],
+    ) -> Values:  # fmt: skip
+        """As `table`, with a matrix a step. The edges out of layer 1 belong to step `first`."""
+        if to is not None and state is None:
+            raise InputError("`to` needs the state that the edge leaves; give `state` too", ("to",))
+        if t == first - 1:
+            return self._with_step_zero(first).edge_table(formula, first, state, to, first, **form)
+        steps = self._steps(t, state, first, last=len(self) + first - 2)
+        labels = self.labels[steps.start : steps.stop + 1]
+        rows = self._computation(formula, steps, self.chain.width**2).rows(**form) if steps else []
+        matrices = [
+            [flat[i : i + len(targets)] for i in range(0, len(flat), len(targets))]
+            for flat, (_, targets) in zip(rows, pairwise(labels), strict=True)
+        ]
+        picked = self._picked(matrices, None if t is None else t - first + 1, state)
+        return picked if to is None else picked[labels[1].index(to, ("to",))]
+
+    def lifted(self, arithmetic: Arithmetic) -> Chain:
+        return arithmetic.lift(self.chain)
+
+    @cached_property
+    def exact_bits(self) -> int:
+        """About the size of one exact value."""
+        if self.arithmetic is not INTEGERS:
+            return 0
+        chain = self.lifted(INTEGERS)
+        matrices = chain.matrices.distinct.values()
+        moves = [max(matrix.denominator, 1, *map(sum, matrix.weights)) for matrix in matrices]
+        evidence = [max(v.denominator, *v.values) for v in chain.evidence.distinct.values()]
+        return 3 * len(self) * int(max(moves, default=1) * max(evidence)).bit_length() // 2
+
+    def _computation(self, formula: TableFormula, steps: range, cells: int = 0) -> Computation:
+        """A formula on this chain, with `cells` values a row (by default, one a state)."""
+        return Computation(
+            lambda arithmetic, steps: formula(arithmetic, self.lifted(arithmetic), steps),
+            steps,
+            self.arithmetic,
+            lambda: self.exact_bits * (cells or self.chain.width),
+            lost_bits=self.chain.length.bit_length() + 2,
+        )
+
+    def _of_path(self, formula: Callable[..., Value], path: Path, form: Form) -> Value:
+        return self.value(partial(formula, path=path), **form)
+
+    def _largest(self, formula: TableFormula) -> list[tuple[Label, ...]]:
+        self._require_order()
+        tied = self._computation(formula, range(len(self))).maximisers()
+        return [
+            tuple(labels.names[i] for i in positions)
+            for labels, positions in zip(self.labels, tied, strict=True)
+        ]
+
+    def _picked(self, rows: list[Values], t: int | None, state: Label) -> Values:
+        if t is None:
+            return rows
+        return rows[0] if state is None else rows[0][self.labels[t - 1].index(state, ("state",))]
+
+    def _steps(self, t: int | None, state: Label, first: int, last: int) -> range:
+        if t is None:
+            if state is not None:
+                raise InputError("`state` needs a step; give `t` too", ("state",))
+            return range(last - first + 1)
+        if not first <= t <= last:
+            cure = f"use a step from {first} to {last}" if first <= last else "it needs two steps"
+            raise InputError(f"this quantity has no step {t}; {cure}", ("t",))
+        return range(t - first, t - first + 1)
+
+    def _with_step_zero(self, first: int) -> "Trellis":
+        if self.from_step_zero is None:
+            only = "only a model with `prior` has a step 0"
+            raise InputError(f"this quantity starts at step {first}; {only}", ("t",))
+        return self.from_step_zero
+
+    @cached_property
+    def _optima(self) -> Optima:
+        self._require_order()
+        return optima(self.arithmetic, self.lifted(self.arithmetic))
+
+    def _existing_optima(self) -> Optima:
+        if not self._optima.ends:
+            raise recurrence.zero_evidence(self.chain)
+        return self._optima
+
+    def _require_room(self) -> None:
+        if len(self) > SHORT:
+            what = "the size in bits of an exact value"
+            limits.require(self.exact_bits, limits.EXACT_VALUE_BITS, what, USE_DIGITS)
+
+    def _require_order(self) -> None:
+        if not self.arithmetic.ordered:
+            raise InputError(
+                "which path is best depends on the symbols' values; substitute numbers or, for one "
+                "free parameter, use `best_path_intervals` (in `solve`, with `--show`)"
+            )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from exacthmm.core.inputs.labels import Labels
-from exacthmm.core.models.run import Run
+from exacthmm.core.models.hmm import Run
 from exacthmm.core.numbers.printed import is_number, parse_number
 from exacthmm.core.problem import Problem, Query
 from exacthmm.errors import InputError, quoted
@@ -255,7 +255,7 @@ class Spreader:
         steps, run = self._names(self.query, "t"), self.problem.run(self.query.sequence)
         if not isinstance(run, Run):
             return Timeline(steps, counts_from=self.counts_from)
-        has_step_zero = run.model.has_prior and self.quantity.kind == "number"
+        has_step_zero = run.from_step_zero is not None and self.quantity.kind == "number"
         return Timeline(
             steps, run.observations, run.model.symbol_labels, has_step_zero, self.counts_from
         )

@@ -6,7 +6,7 @@ from typing import Any
 
 from exacthmm.core.inputs.labels import Labels, Where, split
 from exacthmm.core.models.hmm import HMM
-from exacthmm.core.models.learning import Training
+from exacthmm.core.models.reestimation import Training
 from exacthmm.core.models.trellis import Trellis
 from exacthmm.core.numbers.reals import Scale, checked_scale
 from exacthmm.core.problem import Problem
@@ -173,10 +173,10 @@ class ProblemReader:
             for key in ("observations", *extras):
                 if key in keys:
                     raise InputError(f"`sequences` cannot go with `{key}`; remove one", (key,))
-            return model.observe_all(_one_a_line(keys["sequences"])).runs
+            return model.observe_all(_one_a_line(keys["sequences"]))
         if "observations" in keys or extras:
             return (model.observe(bare(keys.get("observations")), **extras),)
-        return model.observe_all(paths).runs if paths and "symbols" not in keys else ()
+        return model.observe_all(paths) if paths and "symbols" not in keys else ()
 
     def _paths(self) -> tuple[Any, ...] | None:
         if "paths" not in self.keys:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from exacthmm.core.models.learning import PARTS
+from exacthmm.core.models.reestimation import PARTS
 from exacthmm.core.numbers.reals import SCALES
 from exacthmm.files.examples.claims import VERDICTS
 from exacthmm.quantities import QUANTITIES

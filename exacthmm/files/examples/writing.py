@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from exacthmm.core.models.run import Run
+from exacthmm.core.models.hmm import Run
 from exacthmm.core.models.trellis import Trellis
 from exacthmm.core.numbers.rationals import decimal_places, exact_text
 from exacthmm.core.numbers.rounding import Rounding
@@ -78,7 +78,7 @@ def _model(problem: Problem) -> dict[str, Any]:
     return {
         "states": model.states,
         "symbols": None if model.is_markov_chain else model.symbols,
-        "prior" if model.has_prior else "initial": model.start,
+        model.start_name: model.start,
         "transition": model.transition,
         "emission": None if model.is_markov_chain else model.emission,
         "final": model.final,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from exacthmm.core.models.run import Run
+from exacthmm.core.models.hmm import Run
 from exacthmm.core.numbers.rationals import exact_text
 from exacthmm.core.numbers.rounding import Rounding
 from exacthmm.core.problem import Problem, Query
@@ -34,7 +34,7 @@ _TOPIC_OF_FIELD = {
 
 def vector(identifier: str, problem: Problem) -> dict[str, Any]:
     """One vector, of an HMM whose states and symbols are named 0, 1, 2..."""
-    model, runs = problem.hmm(), problem.sequences().runs
+    model, runs = problem.hmm(), problem.sequences()
     optional = {"final": model.final, "transitions": runs[0].transitions}
     entry: dict[str, Any] = {
         "id": identifier,

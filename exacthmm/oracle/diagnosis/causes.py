@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from statistics import median
 
 import numpy as np
 
-from exacthmm.mistakes import CATALOGUE
+from exacthmm.mistakes import CATALOGUE, Mistake
 from exacthmm.mistakes.mistake import Variant
+from exacthmm.mistakes.symptoms import Symptoms
 from exacthmm.oracle.bounds import UNIT_ROUNDOFF
 from exacthmm.oracle.cases.case import EXTREME
 from exacthmm.oracle.diagnosis.predicting import predicts
@@ -18,15 +18,22 @@ from exacthmm.oracle.judging.checks import Check
 # A mistake is tried on so many failures and passes, and may miss this share of them: the wrong
 # computation has ties and empty rows of its own, which the implementation may settle differently.
 _FAILURES, _PASSES = (8, 1 / 4), (20, 1 / 10)
-_LARGEST_FLOOR = 1e-5
 
 
 @dataclass(frozen=True)
 class Cause:
-    """An id of the catalogue, and a test of whether another failure has the same cause."""
+    """A mistake of the catalogue, and a test of whether another failure has the same cause."""
 
-    id: str
+    mistake: Mistake
     explains: Callable[[Check], bool]
+
+    @property
+    def id(self) -> str:
+        return self.mistake.id
+
+    @property
+    def lacks(self) -> str | None:
+        return self.mistake.signs.lacks if self.mistake.signs else None
 
 
 def diagnose(failures: Sequence[Check], passes: Sequence[Check]) -> Cause | None:
@@ -50,7 +57,7 @@ def _reproduced(failures: Sequence[Check], passes: Sequence[Check]) -> Cause | N
             if (missed := _misses(variant, wrong, allowed)) > allowed:
                 continue
             if _misses(variant, right, most) <= most:
-                found = Cause(mistake.id, partial(_explains, variant))
+                found = Cause(mistake, partial(_explains, variant))
                 if not missed:
                     return found
                 allowed = missed - 1
@@ -87,45 +94,32 @@ def _misses(variant: Variant, checks: Sequence[Check], most: int) -> int:
 
 
 def _by_symptoms(failures: Sequence[Check], passes: Sequence[Check]) -> Cause | None:
-    """Floating-point mistakes come in too many forms to reproduce, but each has its signs."""
-    ordinary = [check for check in failures if check.group not in EXTREME]
-    if all(map(_underflows, failures)) and any(check.group == "range" for check in failures):
-        return Cause("underflow", _underflows)
-    if not ordinary:
-        return None
-    if all(map(_is_nan_among_zeros, ordinary)):
-        return Cause("nan-from-zero", _is_nan_among_zeros)
-    # A posterior for an impossible sequence says little alone, but much beside slight errors.
-    verdicts = {check.verdict for check in ordinary}
-    is_suggested = any(map(_is_floor, ordinary)) or verdicts >= {"zero-evidence", "wrong"}
-    if is_suggested and all(map(_could_be_floor, failures)):
-        return Cause("zero-floored", _could_be_floor)
-    single = [check for check in ordinary if _is_single_rounding(check)]
-    rest = [check for check in ordinary if not _is_single_rounding(check)]
-    if len(single) > len(passes) and all(map(_underflows_single, rest)):
-        errors = [check.judgement.error for check in single]
-        if median(errors) > UNIT_ROUNDOFF["float32"] / 32:
-            return Cause("single-precision", _is_single_rounding)
-    telling = _most_telling(failures, _FAILURES[0])
-    if telling and all(map(_is_proportional, telling)):
-        return Cause("unnormalized", _is_proportional)
-    return None
+    telling = set(map(id, _most_telling(failures, _FAILURES[0])))
+    seen = [_symptoms(check, id(check) in telling) for check in failures]
+    known = sorted((m.signs, m) for m in CATALOGUE.values() if m.signs)
+    found = next(((signs, m) for signs, m in known if signs.show(seen, len(passes))), None)
+    return found and Cause(found[1], lambda check: found[0].fit(_symptoms(check)))
 
 
-def _underflows(check: Check, dtype: str | None = None) -> bool:
-    """Whether the weight of the best path is outside the range of normal floats."""
-    if check.verdict in ("shape", "timeout", "crash") or "RecursionError" in check.reply.message:
-        return False
-    limit = -math.log(np.finfo(dtype or check.instance.conventions.dtype).tiny)
-    return any(limit < abs(each.best_score) < math.inf for each in check.instance.references)
-
-
-def _underflows_single(check: Check) -> bool:
-    return _underflows(check, "float32")
+def _symptoms(check: Check, is_telling: bool = False) -> Symptoms:
+    instance, judgement, dtype = check.instance, check.judgement, check.instance.conventions.dtype
+    return Symptoms(
+        "recursion" if "RecursionError" in check.reply.message else check.verdict,
+        check.group,
+        check.group in EXTREME,
+        is_telling,
+        judgement.got,
+        judgement.error,
+        judgement.tolerance * UNIT_ROUNDOFF["float32"] / UNIT_ROUNDOFF[dtype],
+        _is_proportional(check),
+        [reference.best_score for reference in instance.references],
+        -math.log(np.finfo(dtype).tiny),
+        instance.case.has_zeros,
+        min(np.min(each, where=each > 0, initial=1) for each in instance.floats.values()),
+    )
 
 
 def _is_proportional(check: Check) -> bool:
-    """Whether each step or row would be right if it were divided by its sum."""
     judgement = check.judgement
     if check.verdict != "wrong" or check.operation.kind not in ("posterior", "model"):
         return False
@@ -134,41 +128,3 @@ def _is_proportional(check: Check) -> bool:
     with np.errstate(all="ignore"):
         shares = got / got.sum(axis=1, keepdims=True)
     return bool(np.abs(shares - expected).max() <= judgement.tolerance)
-
-
-def _is_nan_among_zeros(check: Check) -> bool:
-    return check.verdict == "nan" and check.instance.case.has_zeros
-
-
-def _is_floor(check: Check) -> bool:
-    """A tiny positive weight where 0 is due, or an impossible path for a very unlikely one."""
-    if check.verdict == "impossible":
-        return _could_be_floor(check)
-    got = check.judgement.got
-    return check.verdict == "zero-evidence" and isinstance(got, float) and _is_tiny(got)
-
-
-def _could_be_floor(check: Check) -> bool:
-    case, judgement = check.instance.case, check.judgement
-    if check.verdict == "zero-evidence":
-        return not isinstance(judgement.got, float) or _is_tiny(judgement.got)
-    if check.verdict in ("wrong", "suboptimal") and judgement.error < 1e3 * _LARGEST_FLOOR:
-        return True
-    unlikely = any(_is_tiny(each.best_score) for each in check.instance.references)
-    # Raising the zeros cannot make one possible path beat another.
-    weights = (w for row in case.rows() for w in row if w or check.verdict != "suboptimal")
-    smallest = min(weights, default=0)
-    return check.verdict != "nan" and smallest < _LARGEST_FLOOR and unlikely
-
-
-def _is_tiny(logarithm: float) -> bool:
-    return logarithm < math.log(_LARGEST_FLOOR)
-
-
-def _is_single_rounding(check: Check) -> bool:
-    judgement = check.judgement
-    widening = UNIT_ROUNDOFF["float32"] / UNIT_ROUNDOFF[check.instance.conventions.dtype]
-    return (
-        check.verdict in ("wrong", "suboptimal")
-        and judgement.error <= widening * judgement.tolerance
-    )

@@ -132,7 +132,7 @@ def _missing_declaration(target: Target, fault: Fault, passes: Sequence[Check]) 
     """One that cures the failures that we try again, and spoils none of the passes."""
     example = fault.example
     alternatives = list(example.instance.conventions.alternatives())
-    if fault.cause is None or fault.cause.id != "single-precision":
+    if fault.cause is None or fault.cause.lacks != "precision":
         # A wider tolerance hides any small error, whatever its cause.
         alternatives = [each for each in alternatives if each[0] != "dtype"]
     if isinstance(got := example.judgement.got, float) and -1e308 < got < _STAND_IN:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from exacthmm.core.models.learning import PARTS, Training
+from exacthmm.core.models.reestimation import PARTS, Training
 from exacthmm.core.problem import Problem
 from exacthmm.oracle.bounds import Bounds
 from exacthmm.oracle.cases.case import CheckCase

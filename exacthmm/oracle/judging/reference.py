@@ -15,21 +15,15 @@ from exacthmm.core.engine.arithmetic import INTEGERS, balls
 from exacthmm.core.engine.chain import Path
 from exacthmm.core.engine.recurrence import zero_evidence
 from exacthmm.core.models.trellis import Trellis
-from exacthmm.core.problem import Problem
+from exacthmm.core.problem import Problem, Query
 from exacthmm.oracle.bounds import Bounds
+from exacthmm.quantities import QUANTITIES
 
 Array = NDArray[np.float64]
 
 # Nothing cancels, so a ball loses only about log2(steps) of these bits.
 _PRECISION = 128
 _BALLS = balls(_PRECISION)
-_TABLES = {
-    "filtered": (sums.filtered, False),
-    "smoothed": (sums.smoothed, False),
-    "pairwise": (sums.pairwise, False),
-    "forward": (sums.forward, True),
-    "backward": (sums.backward, True),
-}
 
 
 class Reference:
@@ -83,21 +77,22 @@ class Reference:
             gap = float((arb(abs(other - weight)) / min(weight, other)).log1p())
         return max(gap, math.ulp(0))
 
-    def table(self, quantity: str) -> Array:
-        """Posteriors, or the logarithms of the forward or backward table."""
-        if quantity not in self._tables:
-            formula, as_logs = _TABLES[quantity]
-            steps, states = self.bounds.steps, self.bounds.states
-            shape = (steps - 1, states, states) if quantity == "pairwise" else (steps, states)
+    def table(self, name: str) -> Array:
+        """Posteriors, or the logarithms of any other table."""
+        if name not in self._tables:
+            quantity, states = QUANTITIES[name], self.bounds.states
+            steps = len(quantity.steps(Problem((self.run,)), Query()))
+            assert quantity.rows is not None
             with ctx.workprec(_PRECISION):
-                rows = formula(_BALLS, self.run.lifted(_BALLS), range(shape[0])) if shape[0] else ()
-                self._tables[quantity] = _array(rows, _log if as_logs else float).reshape(shape)
-        return self._tables[quantity]
+                rows = quantity.rows(_BALLS, self.run.lifted(_BALLS), range(steps)) if steps else ()
+                values = _array(rows, float if quantity.is_posterior else _log)
+            self._tables[name] = values.reshape(steps, *[states] * len(quantity.axes[1:]))
+        return self._tables[name]
 
 
 def reestimated(problem: Problem) -> list[tuple[Array, Array]]:
     """The start vector, transitions and emissions after one step, each with its rows' visits."""
-    learner = problem.sequences().learner(problem.training)
+    learner = problem.learner()
     with ctx.workprec(_PRECISION):
         counts = learner.expected_counts(_BALLS, learner.start)
         model = learner.maximize(_BALLS, learner.start, counts)

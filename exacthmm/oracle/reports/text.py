@@ -4,7 +4,6 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from exacthmm.mistakes import CATALOGUE
 from exacthmm.oracle.cases.case import EXTREME, GROUPS
 from exacthmm.oracle.diagnosis.faults import Fault
 from exacthmm.oracle.judging.checks import FAILING, Check
@@ -34,7 +33,7 @@ def fault_text(report: SuiteResult, fault: Fault, verbose: bool = False) -> str:
     check = fault.example
     lines = []
     if fault.cause is not None:
-        lines.append(f"Likely cause: {CATALOGUE[fault.cause.id].summary} ({fault.cause.id}).")
+        lines.append(f"Likely cause: {fault.cause.mistake.summary} ({fault.cause.id}).")
     if fault.declaration is not None:
         lines.append(f"If that is intended, declare it: {fault.declaration}")
     if fault.needs_history:
@@ -90,8 +89,8 @@ def summary(report: SuiteResult) -> str:
 def pattern(report: SuiteResult) -> str | None:
     """What it means to fail only where products leave a float's range."""
     groups = {group for fault in report.faults for group in fault.groups}
-    causes = {fault.cause and fault.cause.id for fault in report.faults}
-    if not groups or groups - set(EXTREME) or "underflow" not in causes:
+    lacking = {fault.cause and fault.cause.lacks for fault in report.faults}
+    if not groups or groups - set(EXTREME) or "range" not in lacking:
         return None
     if "long" in groups:
         return (

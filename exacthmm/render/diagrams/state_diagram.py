@@ -55,7 +55,7 @@ def state_diagram(model: HMM, notation: Notation) -> Drawing:
 
 def _lines(model: HMM, state: int, notation: Notation) -> Iterator[str]:
     yield label(model.states[state])
-    parts = [("prior" if model.has_prior else "start", model.start[state])]
+    parts = [("prior" if model.prior else "start", model.start[state])]
     parts += [("end", model.final[state])] if model.final else []
     emitted = zip(model.symbols[:DRAWN_SYMBOLS], model.emission[state], strict=False)
     parts += [(f"{label(symbol)}:", weight) for symbol, weight in emitted]

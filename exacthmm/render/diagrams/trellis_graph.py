@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from exacthmm.core.engine.best_paths import maximisers
-from exacthmm.core.models.run import Run
+from exacthmm.core.models.hmm import Run
 from exacthmm.core.models.trellis import Trellis
 from exacthmm.core.problem import Problem, Query
 from exacthmm.errors import InputError, ZeroEvidenceError

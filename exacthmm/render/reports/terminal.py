@@ -1,11 +1,11 @@
 """The report of `verify` for a terminal: errors first, then a line a file."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from exacthmm.core.engine.chain import Path
+from exacthmm.core.engine.chain import Chain, Path
 from exacthmm.core.models.trellis import Trellis
 from exacthmm.core.numbers.rounding import Rounding
 from exacthmm.errors import InputError
@@ -150,23 +150,14 @@ def _exact(result: Result, verbose: bool) -> str | None:
 
 def _beside(run: Trellis, printed: Any, best: Any) -> Table:
     """Two paths, factor by factor; for long ones, only where they differ."""
-    paths = [run.positions(path) for path in (printed, best)]
+    factors = [_factors(run.chain, run.positions(path)) for path in (printed, best)]
     steps = list(range(len(run)))
     caption = ""
     if len(run) > _COMPARED_STEPS:
         differing = [t for t in steps if any(printed[s] != best[s] for s in (max(t - 1, 0), t))]
         steps = differing[:_COMPARED_STEPS]
         caption = f"{len(steps)} of the {len(differing)} steps whose factors differ:"
-    rows = [
-        [
-            str(step + 1),
-            printed[step],
-            _factors(run, paths[0], step),
-            best[step],
-            _factors(run, paths[1], step),
-        ]
-        for step in steps
-    ]
+    rows = [[t + 1, printed[t], factors[0](t), best[t], factors[1](t)] for t in steps]
     weights = [_weight(run.path_probability(path)) for path in (printed, best)]
     rows.append(["product", "", weights[0], "", weights[1]])
     return Table(
@@ -174,16 +165,11 @@ def _beside(run: Trellis, printed: Any, best: Any) -> Table:
     )
 
 
-def _factors(run: Trellis, path: Path, step: int) -> str:
-    chain, state = run.chain, path[step]
-    move = (
-        chain.matrices[step - 1].weight(path[step - 1], state)
-        if step
-        else chain.initial.values[state]
-    )
-    factors = [move, chain.evidence[step].values[state]]
-    factors += [chain.final.values[state]] if step == len(run) - 1 else []
-    return " x ".join(map(_weight, [move, *(factor for factor in factors[1:] if factor != 1)]))
+def _factors(chain: Chain, path: Path) -> Callable[[int], str]:
+    """For any step, the move into it and, unless they are 1, its evidence and end weight."""
+    steps = [list(weights) for weights in chain.along(path)]
+    steps[-1].append(chain.final.values[path[-1]])
+    return lambda t: " x ".join(_weight(w) for i, w in enumerate(steps[t]) if w != 1 or not i)
 
 
 def _weight(weight: Any) -> str:

@@ -10,13 +10,13 @@ from exacthmm.errors import InputError, ZeroEvidenceError
 from exacthmm.files.examples.claims import UNDEFINED, Claim, Statement
 from exacthmm.files.loading import in_file
 from exacthmm.quantities import Quantity
+from exacthmm.quantities.lookup import Truth
+from exacthmm.quantities.sheet import Sheet
 from exacthmm.render.ledgers import caption, qualifiers, value_text
 from exacthmm.render.solutions.solution import BY_HAND, Solution, Style
 from exacthmm.render.tables import Table
 from exacthmm.verify import verify_example
-from exacthmm.verify.by_hand import Sheet
 from exacthmm.verify.carried import Carrier
-from exacthmm.verify.truth import Truth
 
 
 def fill(solution: Solution) -> None:
@@ -27,7 +27,7 @@ def fill(solution: Solution) -> None:
         raise InputError("no claim has a cell to fill in; mark those with ?", file=example.file)
     truth, carrier = Truth(example.problem), None
     if solution.style.round_each_step:
-        carrier = Carrier(verify_example(example).results)
+        carrier = Carrier(example.problem, verify_example(example).results)
         solution.notes.append(BY_HAND)
     filled = solution.data.setdefault("filled", [])
     for claim in claims:
@@ -54,9 +54,7 @@ def _answers(
             claim.scale if quantity is claim.quantity else solution.scale_of(quantity, query)
         )
 
-    sheet = carrier and Sheet(
-        truth.problem, claim.query.sequence, rounding, partial(carrier.printed, claim.line)
-    )
+    sheet = carrier and Sheet(carrier.workings, rounding, partial(carrier.printed, claim.line))
 
     def answer(blank: Statement) -> str:
         value = truth.cell(blank.quantity, blank.query)
@@ -67,8 +65,8 @@ def _answers(
                 f"`?` must stand for one value; ask with `--show {blank.quantity.name}`"
             )
         if blank.quantity.kind == "number" and style.rounds:
-            value = sheet.value(blank.quantity.name, blank.query) if sheet else value
-            value = style.by_hand(claim.scale)(value)
+            by_hand = sheet and sheet.table(blank.quantity, blank.query, axes=())
+            value = style.by_hand(claim.scale)(value) if by_hand is None else by_hand
         return value_text(blank.quantity, value, fractions=not style.decimals)
 
     return {blank: answer(blank) for blank in claim.blanks}

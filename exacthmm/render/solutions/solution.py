@@ -8,7 +8,8 @@ from math import prod
 from typing import Any
 
 from exacthmm import limits
-from exacthmm.core.engine.computation import Form
+from exacthmm.core.engine.computation import Digits
+from exacthmm.core.inputs.labels import path_text
 from exacthmm.core.numbers.reals import Scale
 from exacthmm.core.numbers.rounding import Rounding
 from exacthmm.core.problem import Query
@@ -16,11 +17,12 @@ from exacthmm.errors import InputError, ZeroEvidenceError, unknown
 from exacthmm.files.examples.example import Example
 from exacthmm.files.examples.writing import plain
 from exacthmm.quantities import QUANTITIES, Quantity
+from exacthmm.quantities.sheet import Sheet
+from exacthmm.quantities.workings import Workings
 from exacthmm.render.escaping import visible
-from exacthmm.render.ledgers import LISTED_PATHS, as_decimal, ledger, numeral, path_text
+from exacthmm.render.ledgers import LISTED_PATHS, as_decimal, ledger, numeral
 from exacthmm.render.tables import Table, render_table
 from exacthmm.render.working import natural_scale
-from exacthmm.verify.by_hand import Sheet
 
 EVERY_PATH, INTERVALS = "paths", "best_path_intervals"
 BY_HAND = "each value is worked from the rounded values before it"
@@ -97,23 +99,23 @@ class Solution:
         natural = "linear" if query.normalized else natural_scale(self.example.problem, quantity)
         return self.style.scale or natural
 
-    def form(self, quantity: Quantity, query: Query) -> Form:
+    def form(self, quantity: Quantity, query: Query) -> Digits:
         style, scale = self.style, self.scale_of(quantity, query)
         if self.example.parameters and scale == "linear":
-            return Form()  # a formula has no digits to round
+            return Digits()  # a formula has no digits to round
         if style.rounds:
-            return Form(digits=style.digits, places=style.places, scale=scale)
+            return Digits(digits=style.digits, places=style.places, scale=scale)
         if scale != "linear" or self.example.scale != "linear":
-            return Form(digits=6, scale=scale)
+            return Digits(digits=6, scale=scale)
         # Rosalind asks for up to 100 steps, which no exact answer survives.
         many_steps = self.example.asks and quantity.name.startswith("reestimated")
-        return Form(digits=17) if many_steps else Form()
+        return Digits(digits=17) if many_steps else Digits()
 
     def _sheet(self) -> Sheet:
         def rounding(quantity: Quantity, query: Query) -> Rounding:
             return self.style.by_hand(self.scale_of(quantity, query))
 
-        return Sheet(self.example.problem, self.query.sequence, rounding)
+        return Sheet(Workings(self.example.problem), rounding)
 
     def _add_quantity(self, quantity: Quantity) -> None:
         problem, query = self.example.problem, query_for(quantity, self.query)
@@ -144,7 +146,7 @@ class Solution:
             self.data.setdefault("scales", {})[quantity.name] = scale
 
     def _add_every_path(self) -> None:
-        run = self.example.problem.after(self.query.iteration).run(self.query.sequence)
+        run = self.example.problem.run_for(self.query)
         form = self.form(QUANTITIES["path_probability"], Query())
         weights = {path: run.path_probability(path, **form) for path in run.enumerate().paths()}
         rows = [[path_text(p), numeral(w, not self.style.decimals)] for p, w in weights.items()]
@@ -195,7 +197,7 @@ def solve(example: Example, names: Sequence[str], query: Query, style: Style) ->
 def query_for(quantity: Quantity, query: Query) -> Query:
     """Those of the qualifiers that the quantity takes."""
     takes = (*quantity.axes, *quantity.options, *quantity.needs)
-    return Query(**{name: value for name, value in vars(query).items() if name in takes})
+    return Query(**{name: value for name, value in query.given.items() if name in takes})
 
 
 def _usual(solution: Solution) -> Iterator[str]:

@@ -9,6 +9,7 @@ from operator import itemgetter
 from random import Random
 from typing import Any, NamedTuple
 
+from exacthmm.core.inputs.labels import path_text
 from exacthmm.core.numbers.printed import is_number, parse_number
 from exacthmm.core.numbers.rationals import exact_text
 from exacthmm.core.numbers.reals import compare, is_zero
@@ -17,17 +18,15 @@ from exacthmm.core.problem import Query
 from exacthmm.errors import InputError
 from exacthmm.files.examples.writing import decimal_text
 from exacthmm.mistakes import CATALOGUE, NAN, Answer, Mistake, Question
-from exacthmm.mistakes.notation import MISTAKES as SLIPS
-from exacthmm.render.ledgers import path_text
 from exacthmm.render.notation import Notation
 
 
-class Choice(NamedTuple):
+class Option(NamedTuple):
     text: str
     mistake: Mistake | None = None  # None for the right answer
 
 
-def choices(question: Question, notation: Notation, count: int, random: Random) -> list[Choice]:
+def choices(question: Question, notation: Notation, count: int, random: Random) -> list[Option]:
     """The right answer among up to `count - 1` wrong ones, all with different texts, shuffled.
 
     `question.query` names one cell. Mistakes of method come before slips of the pen, and values
@@ -38,7 +37,7 @@ def choices(question: Question, notation: Notation, count: int, random: Random) 
         raise InputError("multiple choice needs numbers; substitute them for the symbols")
     right = quantity.value(problem, question.query, **question.form)
     text = _path_text(question, right) if quantity.kind == "path" else notation.result(right).text
-    ranked: dict[str, tuple[int, Choice]] = {}
+    ranked: dict[str, tuple[int, Option]] = {}
     # Where several mistakes give one answer, the catalogue's earliest is named.
     for rank, choice in sorted(_wrong_answers(question, notation), key=itemgetter(0)):
         if quantity.kind == "number":
@@ -48,7 +47,7 @@ def choices(question: Question, notation: Notation, count: int, random: Random) 
     wrong = sorted(random.sample(list(ranked.values()), len(ranked)), key=itemgetter(0))
     firsts = list({choice.mistake: choice for _, choice in reversed(wrong)}.values())
     wrong.sort(key=lambda each: each[1] not in firsts)  # a mistake's second form comes last
-    offered = [Choice(text), *(choice for _, choice in wrong[: count - 1])]
+    offered = [Option(text), *(choice for _, choice in wrong[: count - 1])]
     return random.sample(offered, len(offered))
 
 
@@ -78,23 +77,23 @@ def _is_near_miss(wrong: str, right: str, question: Question, notation: Notation
     return not is_exact_zero and abs(Decimal(wrong) - Decimal(right)) <= last_place
 
 
-def _wrong_answers(question: Question, notation: Notation) -> Iterator[tuple[int, Choice]]:
+def _wrong_answers(question: Question, notation: Notation) -> Iterator[tuple[int, Option]]:
     """Each with a rank, lower for a more tempting answer."""
     cell = question.query
-    of_its_table = replace(question, query=cell.at(state=None, to=None, symbol=None))
+    of_its_table = replace(question, query=cell.row)
     for mistake in CATALOGUE.values():
         for answer in mistake.answers(of_its_table) if mistake.on_paper else ():
             if (value := _picked(question, answer, cell)) is None:
                 continue
             if question.quantity.kind == "path":
                 if _is_wrong_path(question, value):
-                    yield 0, Choice(_path_text(question, value), mistake)
+                    yield 0, Option(_path_text(question, value), mistake)
                 continue
             is_absurd = answer.scale != question.scale or is_zero(value)
             is_absurd |= question.quantity.is_posterior and _passes_one(value, answer)
-            rank = 2 * is_absurd + (mistake in SLIPS)
+            rank = 2 * is_absurd + mistake.is_slip
             if (text := _number_text(value, answer, notation)) is not None:
-                yield rank, Choice(text, mistake)
+                yield rank, Option(text, mistake)
 
 
 def _picked(question: Question, answer: Answer, cell: Query) -> Any:
@@ -112,9 +111,7 @@ def _is_wrong_path(question: Question, path: Any) -> bool:
         named = run.named(run.positions(path))
     except InputError:
         return False  # not a path of this trellis, so nobody would choose it
-    if question.quantity.name == "best_path":
-        return bool(run.path_probability(named) != run.best_path_probability())
-    return any(state not in modes for state, modes in zip(named, run.modes(), strict=True))
+    return not question.quantity.accepts(question.problem, question.query, named, None)
 
 
 def _number_text(value: Any, answer: Answer, notation: Notation) -> str | None:

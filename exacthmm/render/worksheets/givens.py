@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from exacthmm.core.models.hmm import HMM
-from exacthmm.core.models.run import Run
+from exacthmm.core.inputs.labels import path_text
+from exacthmm.core.models.hmm import HMM, Run
 from exacthmm.core.models.trellis import Trellis
 from exacthmm.core.problem import Problem
 from exacthmm.render.formats.blocks import Block, Row
-from exacthmm.render.ledgers import observed, path_text
+from exacthmm.render.ledgers import observed
 from exacthmm.render.notation import Notation
 from exacthmm.render.tables import Table
 
@@ -22,7 +22,7 @@ def givens(problem: Problem, notation: Notation) -> Iterator[Block]:
         yield Row(_trellis_tables(problem.run(), notation))
         return
     yield Row(model_tables(problem.model, notation))
-    if problem.model.has_prior:
+    if problem.model.prior:
         yield "One transition is made from the prior before the first observation."
     for number, run in enumerate(problem.runs, start=1):
         name = f"Sequence {number}" if len(problem.runs) > 1 else "Observed"
@@ -41,7 +41,7 @@ def givens(problem: Problem, notation: Notation) -> Iterator[Block]:
 def model_tables(model: HMM, notation: Notation, most: int | None = None) -> list[Table]:
     """With `most`, only so many states and symbols."""
     states, symbols = model.states[:most], model.symbols[:most]
-    ends = {"prior" if model.has_prior else "initial": model.start, "final": model.final}
+    ends = {model.start_name: model.start, "final": model.final}
     given = {name: row for name, row in ends.items() if row is not None}
     by_state = list(zip(*given.values(), strict=True))
     start = "start and end" if model.final else "start"

@@ -1,24 +1,23 @@
 """A worksheet and its answer key, made together so that they cannot disagree."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from random import Random
 from string import ascii_lowercase
-from typing import Any
 
 from exacthmm.core.problem import Problem, Query
 from exacthmm.errors import TooLargeError, ZeroEvidenceError
 from exacthmm.mistakes import Question
 from exacthmm.quantities import QUANTITIES
+from exacthmm.quantities.lookup import Truth
 from exacthmm.render.diagrams.trellis_diagram import trellis_diagram
 from exacthmm.render.formats.blocks import Blank, Block, Filled, Heading, Lines, Meaning, Page
 from exacthmm.render.ledgers import laid_out, qualifiers, value_text
 from exacthmm.render.notation import Notation
 from exacthmm.render.tables import Table
-from exacthmm.render.working import EXPLAINED, given_scale, working_in
-from exacthmm.render.worksheets.choices import Choice, choices
+from exacthmm.render.working import EXPLAINED, Explainer, given_scale
+from exacthmm.render.worksheets.choices import Option, choices
 from exacthmm.render.worksheets.exercises import Exercise
 from exacthmm.render.worksheets.givens import givens
 
@@ -38,11 +37,11 @@ def worksheet_and_key(
     notation = replace(notation, times="×", longest=_LONGEST, half_up=True)
     as_given = Notation(scale=given_scale(problem), fractions=notation.fractions)
     asked: list[Block] = [*givens(problem, as_given), *_instructions(notation)]
-    answered = list(asked)
+    answered, truth = list(asked), Truth(problem)
     for number, exercise in enumerate(exercises, start=1):
         scale = exercise.scale if exercise.quantity.kind in ("number", "ranking") else None
         own = replace(notation, scale=scale or as_given.scale)
-        task = _Task(problem, exercise, own)
+        task = _Task(problem, exercise, own, truth)
         offered = task.offered(choice_count, random)
         asked += [*task.prompt(number), *task.question(offered)]
         answered += [*task.prompt(number), *task.answer(offered)]
@@ -60,7 +59,7 @@ def _instructions(notation: Notation) -> Iterator[Block]:
         yield f"Give each number to {count} {unit}{'s' * (count != 1)}."
 
 
-Offer = tuple[Query, list[Choice]]
+Offer = tuple[Query, list[Option]]
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ class _Task:
     problem: Problem
     exercise: Exercise
     notation: Notation
-    tables: dict[int | None, Any] = field(default_factory=dict)  # by step
+    truth: Truth
 
     def prompt(self, number: int) -> Iterator[Block]:
         quantity, query = self.exercise.quantity, self.exercise.query
@@ -79,12 +78,7 @@ class _Task:
             notes.append(f"as {self.notation.scale}")
         name = quantity.name.replace("_", " ").capitalize()
         yield Heading(f"{number}. {', '.join([name, *notes])}")
-        meaning = quantity.meaning if query.t else quantity.meaning.partition("; with t")[0]
-        if self.problem.model is not None and self.problem.model.final is None:
-            meaning = meaning.partition(", end weight")[0]
-        rounds = 1 if query.iteration is None else query.iteration
-        meaning = meaning.replace("`iteration`", str(rounds)).replace("`", "")
-        meaning = re.sub(r"(after 1 .*?(step|round))s", r"\1", meaning)
+        meaning = quantity.meaning_in(self.problem, query)
         yield Meaning(meaning + ", each step divided by its sum" * query.normalized)
 
     def offered(self, count: int, random: Random) -> list[Offer]:
@@ -132,11 +126,12 @@ class _Task:
         if quantity.name not in EXPLAINED:
             return
         cells = exercise.cells(self.problem) if exercise.blanks is None else exercise.blanks
-        if quantity.name == "backward":  # in the order in which they are found
+        if quantity.runs_backwards:  # in the order in which they are found
             cells = sorted(cells, key=lambda cell: -(cell.t or 0))
+        explainer = Explainer(self.problem, self.notation)
         for cell in cells:
             try:
-                line = working_in(self.notation, self.problem, quantity, cell)
+                line = explainer.line(quantity, cell)
             except ZeroEvidenceError as error:
                 yield str(error)
                 return
@@ -147,12 +142,8 @@ class _Task:
 
     def _text(self, cell: Query) -> str:
         quantity = self.exercise.quantity
-        try:
-            if cell.t not in self.tables:
-                self.tables[cell.t] = quantity.table(self.problem, cell, lazy=True)
-        except ZeroEvidenceError:
+        if isinstance(value := self.truth.cell(quantity, cell), ZeroEvidenceError):
             return "undefined"
-        value = quantity.pick(self.tables[cell.t], self.problem, cell)
         if quantity.kind != "number":
             return value_text(quantity, value)
         text = self.notation.marked(value)
@@ -179,11 +170,11 @@ class _Task:
         return laid_out(self.problem, quantity, found, query, lambda _, v: marked(v), scale)
 
 
-def _lettered(options: Sequence[Choice]) -> Iterator[tuple[str, Choice]]:
+def _lettered(options: Sequence[Option]) -> Iterator[tuple[str, Option]]:
     return zip(ascii_lowercase, options, strict=False)
 
 
-def _marked(letter: str, option: Choice) -> str:
+def _marked(letter: str, option: Option) -> str:
     if option.mistake is None:
         return Filled(f"({letter}) {option.text}: right")
     return f"({letter}) {option.text}: as if {option.mistake.summary}"

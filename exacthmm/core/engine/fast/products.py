@@ -67,7 +67,7 @@ def last_column(arithmetic: Arithmetic, chain: Chain) -> Column:
         for column in tracked(columns(arithmetic, chain), chain.length, "summing over paths"):
             last = column
         return last
-    first = recurrence.weigh(SUM_PRODUCT, chain.initial.values, chain.evidence[0].values)
+    first = recurrence.enter(SUM_PRODUCT, chain.initial.values, chain.evidence[0])
     row = arithmetic.dense([list(first)])
     blocks = _Blocks(arithmetic.dense, steps)
     factors = map(blocks.__getitem__, _words(steps.order, length))
@@ -83,7 +83,7 @@ def on_flint(arithmetic: Arithmetic, chain: Chain) -> Chain:
     """The same chain, such that the integers computed from it are FLINT's, if they grow large."""
     if arithmetic is not INTEGERS or chain.length <= SHORT:
         return chain
-    return chain._replace(initial=chain.initial.map(fmpz))
+    return chain._replace(initial=chain.initial.map(fmpz), final=chain.final.map(fmpz))
 
 
 class _Blocks(dict[Word, Any]):
@@ -106,7 +106,7 @@ class _Blocks(dict[Word, Any]):
 
 
 def _block(dense: Any, matrix: Matrix, evidence: Vector) -> Any:
-    return dense([recurrence.weigh(SUM_PRODUCT, row, evidence.values) for row in matrix.rows()])
+    return dense([recurrence.enter(SUM_PRODUCT, row, evidence) for row in matrix.rows()])
 
 
 def _words(order: Sequence[Any], length: int) -> Iterator[Word]:

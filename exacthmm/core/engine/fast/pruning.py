@@ -1,8 +1,8 @@
 """Discards vertices that lie on no best path, using integer logarithms with a proven error.
 
-Each weight's logarithm is rounded to an integer number of ticks, off by at most 1. A path has
-n = 2T + 1 weights, so its integer score is off by at most n, and a true best path scores within 2n
-of the best integer score. Integer max-plus arithmetic is exact, so a vertex whose best score falls
+Each weight's logarithm is rounded to an integer number of ticks, off by at most 1. A path has at
+most n weights, so its integer score is off by at most n, and a true best path scores within 2n of
+the best integer score. Integer max-plus arithmetic is exact, so a vertex whose best score falls
 short by more than that is on no best path. What survives is left to exact arithmetic.
 """
 
@@ -33,7 +33,7 @@ def prune(chain: Chain) -> Pruned | None:
     best = reduce(np.maximum, scores.T) if scores.shape[1] < 16 else scores.max(axis=1)
     if best.min() <= IMPOSSIBLE:
         return None
-    alive = scores >= (best - 2 * (2 * chain.length + 1))[:, None]
+    alive = scores >= (best - 2 * chain.most_weights_on_a_path)[:, None]
     undecided = alive @ np.ones(alive.shape[1], np.int32) > 1
     kept = undecided.copy()
     kept[1:] |= undecided[:-1]
@@ -87,7 +87,7 @@ class _Ticks:
             largest = max(
                 (int(abs(log).upper().ceil().unique_fmpz()) for log in logs.values()), default=0
             )
-            tick = arb(2) ** (58 - ((largest + 1) * (2 * chain.length + 1)).bit_length())
+            tick = arb(2) ** (58 - ((largest + 1) * chain.most_weights_on_a_path).bit_length())
             # The balls are some 2^-30 of a tick wide, so the nearest integer is well within 1.
             self.of = {
                 w: int((log * tick + 0.5).mid().floor().unique_fmpz()) for w, log in logs.items()

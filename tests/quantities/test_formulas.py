@@ -1,4 +1,4 @@
-"""Each recipe against its textbook formula, on a sheet whose printed values are unrelated."""
+"""Each cell formula against the textbook's, on a sheet whose printed values are unrelated."""
 
 import random
 from fractions import Fraction
@@ -11,8 +11,9 @@ from exacthmm.core.problem import Query
 from exacthmm.errors import InputError, TooLargeError
 from exacthmm.files.loading import parse
 from exacthmm.quantities import QUANTITIES
-from exacthmm.verify.by_hand import Sheet
-from exacthmm.verify.recipes import recipes_for
+from exacthmm.quantities.expressions import Cell
+from exacthmm.quantities.sheet import Sheet, Worked
+from exacthmm.quantities.workings import Workings
 from tests.examples import MODEL, with_claims
 
 
@@ -55,19 +56,27 @@ def best_arrival(values):
 def sheet_of(model=MODEL, places=3, scale="linear", **options):
     problem = parse(with_claims("likelihood: 1", model=model)).problem
     rounding = Rounding(places=places, scale=scale, half_up=True)
-    return Sheet(problem, None, lambda *_: rounding, **options)
+    return Sheet(Workings(problem), lambda *_: rounding, **options)
 
 
-def worked(name, query, model=MODEL):
-    """The cells that each recipe gives, when everything is printed."""
+def worked(name, query, model=MODEL, only=""):
+    """The cells that each formula gives, when all is printed whose name starts with `only`."""
 
-    def printed(name, query):
-        return cell(name, **vars(query)), name
+    def printed(at):
+        return Worked(cell(at.name, **vars(at.query))) if at.name.startswith(only) else None
 
-    sheet, quantity = sheet_of(model, printed=printed), QUANTITIES[name]
-    cells = quantity.cells(sheet.problem, query)
-    by_cell = [[value for _, value in sheet.results(quantity, at)] for at in cells]
+    sheet, quantity = sheet_of(model, 40, printed=printed), QUANTITIES[name]
+    cells = map(quantity.cell, quantity.cells(sheet.workings.problem, query))
+    by_cell = [[way.value for _, way in sheet.each_way(at)] for at in cells]
     return [list(values) for values in zip(*by_cell, strict=True)]
+
+
+def value(sheet, name, query):
+    return sheet.evaluate(Cell(name, query)).value
+
+
+def forward(sheet, t):
+    return [value(sheet, "forward", Query(t, state)) for state in "AB"]
 
 
 def flat(tables):
@@ -77,8 +86,8 @@ def flat(tables):
 LIKELIHOOD = cell("likelihood")
 FILTERED = [
     shares(column("filtered", 1) @ MOVE * Y),
-    shares(column("unnormalized_filtered", 2)),
     shares(column("forward", 2)),
+    shares(column("unnormalized_filtered", 2)),
     shares(column("predicted", 2) * Y),
 ]
 PREFIX = [column("forward", 2).sum(), cell("scale_factor", 1) * cell("scale_factor", 2)]
@@ -95,7 +104,10 @@ FORMULAS = [
     ("predicted", Query(1), [START]),
     ("predicted", Query(3), [column("filtered", 2) @ MOVE]),
     ("unnormalized_filtered", Query(3), [column("filtered", 2) @ MOVE * X]),
-    ("scale_factor", Query(2), [column("filtered", 1) @ MOVE @ Y]),
+    ("scale_factor", Query(2), [
+        column("filtered", 1) @ MOVE @ Y,
+        cell("prefix_likelihood", 2) / cell("prefix_likelihood", 1),
+    ]),
     ("prefix_likelihood", Query(2), PREFIX),
     ("likelihood", Query(2), PREFIX),
     ("likelihood", Query(), [
@@ -107,8 +119,8 @@ FORMULAS = [
     ("backward", Query(1), [MOVE @ (Y * column("backward", 2))]),
     ("backward", Query(1, normalized=True), [
         shares(SCALED_BACK),
-        shares(column("unnormalized_backward", 1)),
         shares(column("backward", 1)),
+        shares(column("unnormalized_backward", 1)),
     ]),
     ("unnormalized_backward", Query(1), [SCALED_BACK]),
     ("unnormalized_backward", Query(2), [MOVE @ (X * column("backward", 3))]),
@@ -130,8 +142,10 @@ FORMULAS = [
     ("viterbi_message", Query(2), [best_arrival(column("viterbi_message", 1)) * Y]),
     ("best_path_probability", Query(), [max(column("viterbi", 3) * END)]),
     ("best_path_posterior", Query(), [cell("best_path_probability") / LIKELIHOOD]),
-    ("path_posterior", Query(path=PATH), [cell("path_probability", path=PATH) / LIKELIHOOD]),
-    ("forward", Query(2, iteration=1), []),
+    ("path_posterior", Query(path=PATH), [
+        cell("path_probability", path=PATH) / LIKELIHOOD,
+        START[0] * X[0] * MOVE[0, 1] * Y[1] * MOVE[1, 0] * X[0] * END[0] / LIKELIHOOD,
+    ]),
     ("reestimated_initial", Query(iteration=0), []),
 ]  # fmt: skip
 
@@ -172,18 +186,19 @@ def test_one_training_step(iteration):
     )
 
 
-@pytest.mark.parametrize(
-    "model",
-    [
-        MODEL + "pseudocount: {transition: 1, emission: 0}\n",
-        MODEL.replace("observations: x y x", "sequences: [x y, y]"),
-        "states: [A, B]\ninitial: [1, 0]\ntransition: [[0, 1], [1, 0]]\nobservations: A B\n",
-    ],
-    ids=["pseudocount", "sequences", "markov-chain"],
-)
-def test_only_plain_training_has_recipes(model):
-    problem = sheet_of(model).problem
-    assert recipes_for(problem, "reestimated_transition", Query()) == []
+def test_a_training_step_counts_pseudocounts_and_every_sequence():
+    moves = grid("pairwise", 1) + grid("pairwise", 2) + 1
+    model = MODEL + "pseudocount: {transition: 1, emission: 0}\n"
+    assert worked("reestimated_transition", Query(), model)[1:] == flat([rows_as_shares(moves)])
+    model = MODEL.replace("observations: x y x", "sequences: [x y, y]")
+    starts = [[cell("smoothed", 1, state, sequence=n) for state in "AB"] for n in (1, 2)]
+    assert worked("reestimated_initial", Query(), model) == flat([np.sum(starts, axis=0) / 2])
+
+
+def test_after_a_training_step_the_parameters_are_the_printed_reestimates():
+    start = np.array([cell("reestimated_initial", state=state, iteration=1) for state in "AB"])
+    x, _ = grid("reestimated_emission", axis="symbol", names="xy", iteration=1).T
+    assert worked("forward", Query(1, iteration=1)) == flat([start * x])
 
 
 @pytest.mark.parametrize("iteration", [2, 21])
@@ -194,8 +209,12 @@ def test_a_later_training_step_starts_from_the_printed_model(iteration):
     x, y = grid("reestimated_emission", axis="symbol", names="xy", **before).T
     paths = np.outer(start * x, y) * move
     model, query = MODEL.replace("x y x", "x y"), Query(iteration=iteration)
-    assert worked("reestimated_initial", query, model) == flat([shares(paths.sum(axis=1))])
-    assert worked("reestimated_transition", query, model) == flat([rows_as_shares(paths)])
+    for name, due in (
+        ("initial", shares(paths.sum(axis=1))),
+        ("transition", rows_as_shares(paths)),
+    ):
+        first = worked(f"reestimated_{name}", query, model, only="reestimated")[0]
+        assert np.abs(first - np.ravel(due)).max() < 1e-35  # the unprinted cells have 40 places
     assert worked("reestimated_initial", Query(iteration=22), model) == []
 
 
@@ -208,28 +227,28 @@ def test_unprinted_values_are_rounded_as_they_are_worked():
         ["0.07", "0.02"],
     ]
     assert sheet_of(places=2).table(QUANTITIES["forward"], Query(2)) == table[1]
-    assert sheet_of(places=2).value("path_probability", Query(path=PATH)) == Fraction(1, 100)
+    assert value(sheet_of(places=2), "path_probability", Query(path=PATH)) == Fraction(1, 100)
 
 
 def test_rounded_logarithms_stand_for_their_powers():
     sheet = sheet_of(MODEL.replace("[0.5, 0.5]", "[1, 0]"), places=0, scale="log2")
-    assert sheet.column("forward", 1) == [Fraction(1, 2), 0]  # log2 0.6 is -0.74
+    assert forward(sheet, 1) == [Fraction(1, 2), 0]  # log2 0.6 is -0.74
 
 
 def test_a_column_rounded_to_zeros_cannot_be_normalised():
     sheet = sheet_of(places=0)
-    assert sheet.column("forward", 2) == [0, 0]
+    assert forward(sheet, 2) == [0, 0]
     with pytest.raises(InputError, match="only zeros to divide by in `smoothed`"):
         sheet.table(QUANTITIES["smoothed"], Query())
 
 
-def test_a_recipe_that_divides_by_zero_gives_way_to_the_next():
-    def printed(name, query):
-        return Fraction(name != "forward"), name
+def test_a_formula_that_divides_by_zero_gives_way_to_the_next():
+    def printed(at):
+        return Worked(Fraction(at.name != "forward"), frozenset([at.name]))
 
     sheet = sheet_of(printed=printed)
-    results = sheet.results(QUANTITIES["smoothed"], Query(2, "A"))
-    assert [(value, sheet.used) for _, value in results] == [
+    results = sheet.each_way(Cell("smoothed", Query(2, "A")))
+    assert [way for _, way in results] == [
         (0, {"forward", "backward", "likelihood"}),
         (Fraction(1, 2), {"filtered", "backward"}),
         (Fraction(1, 2), {"unnormalized_smoothed"}),
@@ -237,9 +256,9 @@ def test_a_recipe_that_divides_by_zero_gives_way_to_the_next():
 
 
 def test_the_budget_counts_unprinted_values():
-    assert sheet_of(budget=3).value("forward", Query(2, "A")) == Fraction(108, 1000)
+    assert value(sheet_of(budget=3), "forward", Query(2, "A")) == Fraction(108, 1000)
     with pytest.raises(TooLargeError):
-        sheet_of(budget=2).value("forward", Query(2, "A"))
+        value(sheet_of(budget=2), "forward", Query(2, "A"))
 
 
 def coin(steps):
@@ -252,6 +271,6 @@ def coin(steps):
 @pytest.mark.parametrize(("name", "t", "halvings"), [("forward", 300, 300), ("backward", 1, 299)])
 def test_a_long_run_of_unprinted_steps(name, t, halvings):
     sheet = sheet_of(coin(300), places=300)
-    assert sheet.value(name, Query(t, "A")) == Fraction(1, 2**halvings)
+    assert value(sheet, name, Query(t, "A")) == Fraction(1, 2**halvings)
     with pytest.raises(TooLargeError, match="steps to work by hand"):
-        sheet_of(coin(2001)).value(name, Query(t, "A"))
+        value(sheet_of(coin(2001)), name, Query(t, "A"))

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any
 
+from exacthmm.core.engine.arithmetic import Value
+from exacthmm.core.engine.computation import Form
+from exacthmm.core.models.trellis import Values
 from exacthmm.core.problem import Problem, Query
 from exacthmm.errors import ZeroEvidenceError
 from exacthmm.quantities import QUANTITIES, Quantity
+from exacthmm.quantities.expressions import Cell
 
 _STEPS_ASKED_ALONE = 3  # after so many, the whole table is the quicker way
 _SHORT = 64  # steps; a table this short is always computed whole
@@ -15,20 +18,20 @@ _SHORT = 64  # steps; a table this short is always computed whole
 class Tables:
     """Cells of the tables that `compute` gives, which are shaped like those of `Quantity.table`."""
 
-    def __init__(self, problem: Problem, compute: Callable[[Quantity, Query], Any]) -> None:
+    def __init__(self, problem: Problem, compute: Callable[[Quantity, Query], Values]) -> None:
         self.problem = problem
         self.compute = compute
-        self._known: dict[tuple[str, Query], Any] = {}
+        self._known: dict[tuple[str, Query], Values] = {}
         self._asked: dict[tuple[str, Query], set[int]] = {}
 
-    def cell(self, quantity: Quantity, query: Query) -> Any:
+    def cell(self, quantity: Quantity, query: Query) -> Values:
         """One value, or the ZeroEvidenceError where there is none."""
-        row = self._row(quantity, query.at(state=None, to=None, symbol=None))
+        row = self._row(quantity, query.row)
         if row is None or isinstance(row, ZeroEvidenceError):
             return row
         return quantity.pick(row, self.problem, query)
 
-    def _row(self, quantity: Quantity, query: Query) -> Any:
+    def _row(self, quantity: Quantity, query: Query) -> Values:
         if "t" not in quantity.axes or query.t is None:
             return self._table(quantity, query)
         whole, steps = query.at(t=None), quantity.steps(self.problem, query)
@@ -41,7 +44,7 @@ class Tables:
                 return table[index] if table is not None and index < len(table) else None
         return self._table(quantity, query)
 
-    def _table(self, quantity: Quantity, query: Query) -> Any:
+    def _table(self, quantity: Quantity, query: Query) -> Values:
         key = quantity.name, query
         if key not in self._known:
             try:
@@ -52,19 +55,17 @@ class Tables:
 
 
 class Truth(Tables):
-    """The right values: exact where that is cheap, and otherwise enclosed."""
+    """The right values: by default exact where that is cheap, and otherwise enclosed."""
 
-    def __init__(self, problem: Problem) -> None:
-        super().__init__(problem, self._right_table)
+    def __init__(self, problem: Problem, lazy: bool = True) -> None:
+        form = Form(lazy=True) if lazy else Form()
+        super().__init__(problem, lambda quantity, query: quantity.table(problem, query, **form))
 
-    def _right_table(self, quantity: Quantity, query: Query) -> Any:
-        if quantity.kind == "paths":
-            return [self.problem.after(query.iteration).run(query.sequence).best_path()]
-        return quantity.table(self.problem, query, lazy=True)
+    def of(self, cell: Cell) -> Value:
+        return self.cell(QUANTITIES[cell.name], cell.query)
 
-    def cell(self, quantity: Quantity, query: Query) -> Any:
-        if quantity.name == "likelihood" and query.t is not None:
-            quantity = QUANTITIES["prefix_likelihood"]
-        value = super().cell(quantity, query)
+    def cell(self, quantity: Quantity, query: Query) -> Value:
+        name, query = quantity.cell(query)
+        value = super().cell(QUANTITIES[name], query)
         is_constant = getattr(value, "is_Rational", False)  # a symbolic model has such cells too
         return Fraction(value.p, value.q) if is_constant else value

@@ -1,0 +1,76 @@
+"""Forward x backward: the weight of the paths through each vertex, edge and parameter."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from operator import mul
+
+from exacthmm.core.engine import recurrence, sums
+from exacthmm.core.engine.arithmetic import Arithmetic
+from exacthmm.core.engine.chain import Chain, Item, Pooled, Weight
+from exacthmm.core.engine.fast import products
+from exacthmm.core.engine.recurrence import Column, Propagate, sweep, weigh
+from exacthmm.core.engine.semirings import SUM_PRODUCT, Semiring
+
+
+@dataclass
+class Passes:
+    """Both passes over a chain, held whole. A mistake may run the second on another chain."""
+
+    semiring: Semiring[Weight]
+    chain: Chain
+    backward_on: Chain | None = None
+    propagate: Propagate = recurrence.propagate
+
+    @cached_property
+    def forward(self) -> list[Column]:
+        return [column for _, column in sweep(self.semiring, self.chain, self.propagate)]
+
+    @cached_property
+    def backward(self) -> list[tuple[Column, Column]]:
+        """Each step's column, without its evidence and with it."""
+        mirror = (self.backward_on or self.chain).reversed()
+        return list(sweep(self.semiring, mirror, self.propagate))[::-1]
+
+    def through_vertices(self) -> list[Column]:
+        both = zip(self.forward, self.backward, strict=True)
+        return [weigh(self.semiring, behind, ahead) for behind, (ahead, _) in both]
+
+    def through_edges(self, chain: Chain, step: int) -> Column:
+        """For the edges of `chain` that leave a step, flattened row by row."""
+        onward = weigh(self.semiring, self.backward[step + 1][0], chain.evidence[step + 1].values)
+        return sums.edge_masses(self.forward[step], chain.matrices[step], onward)
+
+
+def weighted_uses(
+    arithmetic: Arithmetic, chain: Chain, origins: Chain
+) -> tuple[dict[Hashable, Weight], Weight]:
+    """For each parameter, the sum over paths of weight x uses; and the sum of the weights.
+
+    Their ratio is the expected count, which is also d ln P(y) / d ln parameter. `origins` is the
+    same chain with the name of a parameter in place of each weight.
+    """
+    propagate = products.propagator(arithmetic) if chain.length > 8 else recurrence.propagate
+    passes = Passes(SUM_PRODUCT, products.on_flint(arithmetic, chain), propagate=propagate)
+    visits = passes.through_vertices()
+    uses: dict[Hashable, Weight] = defaultdict(int)
+    ends = [(origins.initial, [0]), (origins.final, [-1])]
+    for vector, steps in (*ends, *_occurrences(origins.evidence)):
+        by_vertex = zip(*(visits[step] for step in steps), strict=True)
+        for origin, masses in zip(vector.values, by_vertex, strict=True):
+            uses[origin] += sum(masses)
+    for matrix, steps in _occurrences(chain.matrices):
+        leaving = list(zip(*(passes.forward[step] for step in steps), strict=True))
+        entering = list(zip(*(passes.backward[step + 1][1] for step in steps), strict=True))
+        names = origins.matrices[steps[0]].rows()
+        for source, target, edge in matrix.edges():
+            uses[names[source][target]] += edge * sum(map(mul, leaving[source], entering[target]))
+    return uses, sum(visits[0])
+
+
+def _occurrences(pool: Pooled[Item]) -> Iterator[tuple[Item, list[int]]]:
+    steps = defaultdict(list)
+    for step, key in enumerate(pool.order):
+        steps[key].append(step)
+    return ((pool.distinct[key], at) for key, at in steps.items())

@@ -1,0 +1,19 @@
+"""The one table of quantities, which every command, renderer and document reads."""
+
+from exacthmm.errors import InputError, unknown
+from exacthmm.quantities import parameters, paths, sums
+from exacthmm.quantities.quantity import BY_STATE, Quantity
+
+__all__ = ["BY_STATE", "QUANTITIES", "Quantity", "quantity_named"]
+
+QUANTITIES: dict[str, Quantity] = {
+    quantity.name: quantity for group in (sums, paths, parameters) for quantity in group.QUANTITIES
+}
+
+
+def quantity_named(name: str) -> Quantity:
+    """Raises InputError, with the nearest name, if there is no such quantity."""
+    key = name.strip().lower().replace("-", "_").replace(" ", "_")
+    if key not in QUANTITIES:
+        raise InputError(unknown("quantity", name, QUANTITIES))
+    return QUANTITIES[key]

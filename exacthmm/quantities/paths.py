@@ -1,0 +1,165 @@
+"""Best paths, and the weight of a given one. Where several answers tie, each of them is right."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from exacthmm.core.engine import scaled_tables
+from exacthmm.core.inputs.labels import Label, path_text
+from exacthmm.core.models.trellis import NamedPath, Trellis
+from exacthmm.core.numbers.rationals import exact_text
+from exacthmm.core.problem import Query
+from exacthmm.errors import InputError
+from exacthmm.quantities.expressions import (
+    Cell,
+    Formulas,
+    Operands,
+    Term,
+    largest,
+    over,
+    shares,
+    times,
+)
+from exacthmm.quantities.quantity import BY_STATE, Choice, Quantity, of_trellis, with_end_weights
+
+_LISTED_TIES = 12
+
+
+def _is_best(run: Trellis, path: NamedPath, *_: object) -> bool:
+    try:
+        return path == run.best_path() or run.path_probability(path) == run.best_path_probability()
+    except InputError:  # a step short, or through a state that does not exist
+        return False
+
+
+def _are_all_best(run: Trellis, paths: Sequence[NamedPath], *_: object) -> bool:
+    complete = len(set(paths)) == len(paths) == run.best_path_count()
+    return complete and all(_is_best(run, path) for path in paths)
+
+
+def _are_the_top(run: Trellis, paths: Sequence[NamedPath], query: Query, _: object) -> bool:
+    due = [weight for _, weight in run.top_paths(query.k or max(len(paths), 1))]
+    return len(set(paths)) == len(paths) and [*map(run.path_probability, paths)] == due
+
+
+def _are_modes(run: Trellis, path: NamedPath, *_: object) -> bool:
+    return len(path) == len(run) and all(map(tuple.__contains__, run.modes(), path))
+
+
+def _are_pointers(_: Trellis, states: Sequence[Label], query: Query, tied: Sequence[Label]) -> bool:
+    if not tied:  # where no path arrives, every predecessor gives the same 0
+        return not states or query.t != 1
+    return bool(states) and set(states) <= set(tied)
+
+
+def _tied_paths(run: Trellis, *_: object) -> str | None:
+    count = run.best_path_count()
+    shown = exact_text(count) if count < 10**12 else f"about 2^{count.bit_length() - 1}"
+    return f"{shown} paths tie for best" if count > 1 else None
+
+
+def _tied_modes(run: Trellis) -> list[tuple[int, tuple[Label, ...]]]:
+    tied = ((t, modes) for t, modes in enumerate(run.modes(), start=1) if len(modes) > 1)
+    return list(islice(tied, _LISTED_TIES))
+
+
+def _steps_with_ties(run: Trellis, *_: object) -> str | None:
+    steps = ", ".join(str(t) for t, _ in _tied_modes(run))
+    return f"states tie at step {steps}" if steps else None
+
+
+def _why_best(run: Trellis, path: NamedPath) -> str:
+    others = [path_text(other) for other in islice(run.best_paths(), 1, _LISTED_TIES + 2)]
+    others[_LISTED_TIES:] = ["and more"] * (len(others) > _LISTED_TIES)
+    tie = f" (equally good: {'; '.join(others)})" if others else ""
+    return f"end in {path[-1]}, then follow the backpointers: {path_text(path)}{tie}"
+
+
+def _why_modes(run: Trellis, path: NamedPath) -> str:
+    ties = (f"; {', '.join(map(str, modes))} tie at t = {t}" for t, modes in _tied_modes(run))
+    return f"the largest smoothed posterior of each step: {path_text(path)}{''.join(ties)}"
+
+
+def _best_step(at: Operands, name: str = "viterbi", normalized: bool = False) -> list[Term]:
+    return at.weighed(at.arriving(name, largest, normalized))
+
+
+def _along_path(at: Operands, moves: bool = True, emissions: bool = True) -> Term:
+    run = at.problem.run(at.query.sequence)
+    path = run.positions(at.query.path)
+    chain = at.chain if at.layer(1) == 0 else at.problem.run_for(at.query).chain
+    factors = []
+    for t, (move, _) in enumerate(chain.along(path), start=1):
+        factors += [move] * moves + at.evidence(t)[path[t - 1]] * emissions
+    return times(*factors, *at.final()[path[-1]] * moves)
+
+
+_PATH = ("path",)
+QUANTITIES = (
+    of_trellis(
+        "viterbi", "the best joint weight of a path that ends in the state", BY_STATE,
+        options=("normalized",),
+        formulas=Formulas(_best_step),
+        normalized_formulas=Formulas(
+            lambda at: shares(at.column("viterbi", at.t)),
+            by_hand=lambda at: shares(_best_step(at, normalized=True)),
+        ),
+    ),
+    of_trellis(
+        "viterbi_message", "the Viterbi table divided by P(y1)", BY_STATE,
+        rows=scaled_tables.viterbi_messages,
+        formulas=Formulas(
+            lambda at: _best_step(at, "viterbi_message") if at.t > 1 else at.column("filtered", 1)
+        ),
+    ),
+    of_trellis(
+        "backpointer", "the predecessors that attain a Viterbi cell", BY_STATE, "states",
+        formulas=Formulas(lambda at: at.arriving("viterbi", largest)),
+        choice=Choice(
+            _are_pointers,
+            lambda _, tied: f"{' and '.join(map(str, tied))} tie" if len(tied) > 1 else None,
+        ),
+    ),
+    of_trellis(
+        "best_path", "a path z that maximises P(z, y)", kind="path",
+        choice=Choice(_is_best, _tied_paths, _why_best),
+    ),
+    of_trellis(
+        "best_paths", "every path that maximises P(z, y)", kind="paths",
+        choice=Choice(_are_all_best),
+    ),
+    of_trellis("best_path_count", "how many paths tie for best", kind="count"),
+    Quantity(
+        "top_paths", "the k best paths, best first",
+        lambda problem, q, form: problem.run_for(q).top_paths(3 if q.k is None else q.k, **form),
+        kind="ranking", options=("k", "sequence", "iteration"),
+        choice=Choice(_are_the_top),
+    ),
+    of_trellis(
+        "best_path_probability", "max P(z, y)",
+        formulas=Formulas(lambda at: largest(*at.ending("viterbi"))),
+    ),
+    of_trellis(
+        "best_path_posterior", "max P(z | y)", is_posterior=True,
+        formulas=Formulas(lambda at: over(at.cell("best_path_probability"), at.cell("likelihood"))),
+    ),
+    of_trellis(
+        "posterior_path", "the most probable state at each step, chosen separately", kind="path",
+        choice=Choice(_are_modes, _steps_with_ties, _why_modes),
+    ),
+    of_trellis("path_probability", "P(z, y)", needs=_PATH, formulas=Formulas(_along_path)),
+    of_trellis(
+        "path_posterior", "P(z | y)", needs=_PATH, is_posterior=True,
+        formulas=Formulas(
+            lambda at: over(_along_path(at), at.cell("likelihood")),
+            by_hand=lambda at: over(Cell("path_probability", at.query), at.cell("likelihood")),
+        ),
+    ),
+    of_trellis(
+        "path_prior", **with_end_weights("P(z)", ", end weight included"), needs=_PATH,
+        formulas=Formulas(lambda at: _along_path(at, emissions=False)),
+    ),
+    of_trellis(
+        "observations_given_path", "P(y | z)", needs=_PATH,
+        formulas=Formulas(lambda at: _along_path(at, moves=False)),
+    ),
+)  # fmt: skip

@@ -1,0 +1,148 @@
+"""What an entry of the table of quantities holds, and how its cells are indexed."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, Unpack
+
+from exacthmm.core.engine.computation import Form
+from exacthmm.core.enumeration import Enumeration
+from exacthmm.core.inputs.labels import Label, Labels
+from exacthmm.core.models.trellis import TableFormula, Trellis, Values
+from exacthmm.core.problem import Problem, Query
+from exacthmm.errors import InputError
+from exacthmm.quantities.enumerated import Enumerated
+from exacthmm.quantities.expressions import Cell, Formulas
+
+Kind = Literal["number", "count", "path", "paths", "ranking", "states"]
+BY_STEP, BY_STATE, BY_EDGE = ("t",), ("t", "state"), ("t", "state", "to")
+
+
+class Choice(NamedTuple):
+    """For an answer that chooses among states or paths, where several may tie."""
+
+    accepts: Callable[[Trellis, Any, Query, Any], bool]  # the claimed answer, ..., the computed one
+    ties: Callable[[Trellis, Any], str | None] = lambda *_: None  # a note on the computed answer
+    reason: Callable[[Trellis, Any], str] | None = None  # how an answer key explains it
+
+
+@dataclass(frozen=True, eq=False)
+class Quantity:
+    """All that is known of one quantity."""
+
+    name: str
+    meaning: str
+    compute: Callable[[Problem, Query, Form], Values]
+    axes: tuple[str, ...] = ()
+    kind: Kind = "number"
+    options: tuple[str, ...] = ()  # further qualifiers that it takes
+    needs: tuple[str, ...] = ()  # qualifiers that it cannot do without
+    is_posterior: bool = False  # a share of 1, so floats get it wrong absolutely, not relatively
+    first_step: int = 1
+    runs_backwards: bool = False  # each step is worked from the one after it
+    rows: TableFormula | None = None  # the engine's formula for its table
+    enumerate: Callable[[Enumerated, Query], Values] | None = None  # the whole table, another way
+    formulas: Formulas | None = None
+    normalized_formulas: Formulas | None = None
+    choice: Choice | None = None
+    same_as: Callable[[Query], Cell | None] = lambda _: None  # where a cell has another name
+    wording: Callable[[Problem, Query], str] | None = None  # `meaning`, for one problem
+
+    def cell(self, query: Query) -> Cell:
+        """The one name under which this value is known."""
+        return self.same_as(query) or Cell(self.name, query)
+
+    def accepts(self, problem: Problem, query: Query, claimed: Any, computed: Any) -> bool:
+        """Whether an answer that is no number is right, though it may not be the computed one."""
+        if self.choice is None:
+            return bool(claimed == computed)
+        return self.choice.accepts(problem.run_for(query), claimed, query, computed)
+
+    def meaning_in(self, problem: Problem, query: Query) -> str:
+        return self.wording(problem, query) if self.wording else self.meaning
+
+    def table(self, problem: Problem, query: Query | None = None, **form: Unpack[Form]) -> Values:
+        """Nested lists along `axes`, less the axis `t` where the query gives a step."""
+        query = query or Query()
+        for name in self.needs:
+            if getattr(query, name) is None:
+                raise InputError(f"`{self.name}` needs `{name}`; add it")
+        return self.compute(problem, query, form)
+
+    def value(self, problem: Problem, query: Query | None = None, **form: Unpack[Form]) -> Values:
+        """The part of the table that the query's leading axes pick."""
+        query = query or Query()
+        return self.pick(self.table(problem, query, **form), problem, query)
+
+    def pick(self, row: Values, problem: Problem, query: Query) -> Values:
+        """Index what `table` gave for this query along its axes after `t`."""
+        for axis in self.axes:
+            if (name := getattr(query, axis)) is None:
+                break
+            if axis != "t":
+                row = row[self.labels(problem, query, axis).index(name, (axis,))]
+        return row
+
+    def steps(self, problem: Problem, query: Query) -> range:
+        """The steps that the whole table covers."""
+        count = len(problem.run(query.sequence)) - ("to" in self.axes)
+        return range(self.first_step, self.first_step + count)
+
+    def require_step(self, problem: Problem, query: Query) -> None:
+        """Raises InputError if the table has no step `query.t`, leaving step 0 to the trellis."""
+        steps = self.steps(problem, query)
+        if query.t is not None and query.t >= steps.stop:
+            cure = f"use {steps.start} to {steps.stop - 1}" if steps else "it needs two steps"
+            raise InputError(f"`{self.name}` has no step {query.t}; {cure}", ("t",))
+
+    def labels(self, problem: Problem, query: Query, axis: str) -> Labels:
+        """The names along `state`, `to` or `symbol`, at the query's step."""
+        if "t" not in self.axes:
+            return problem.hmm().symbol_labels if axis == "symbol" else problem.hmm().state_labels
+        layers = problem.run(query.sequence).labels
+        layer = (self.first_step if query.t is None else query.t) - self.first_step + (axis == "to")
+        return layers[min(max(layer, 0), len(layers) - 1)]
+
+    def names_along(self, problem: Problem, query: Query, axis: str) -> Sequence[Label]:
+        """The steps, or the names, along any axis."""
+        return (
+            self.steps(problem, query) if axis == "t" else self.labels(problem, query, axis).names
+        )
+
+    def cells(self, problem: Problem, query: Query) -> Iterator[Query]:
+        """The query completed in every way along the axes that it leaves open, in table order."""
+        axis = next((axis for axis in self.axes if getattr(query, axis) is None), None)
+        if axis is None:
+            yield query
+            return
+        for name in self.names_along(problem, query, axis):
+            yield from self.cells(problem, query.at(**{axis: name}))
+
+
+def of_trellis(
+    name: str, meaning: str, axes: tuple[str, ...] = (), kind: Kind = "number",
+    options: tuple[str, ...] = (), needs: tuple[str, ...] = (), **traits: Any,
+) -> Quantity:  # fmt: skip
+    """A quantity that is a method of `Trellis`, or else a table of the engine's `rows`."""
+
+    def compute(problem: Problem, query: Query, form: Form) -> Values:
+        run = problem.run_for(query)
+        arguments = {key: getattr(query, key) for key in (*axes[:1], *options, *needs)}
+        if not hasattr(run, name):
+            return run.table(traits["rows"], **arguments, **form)
+        return getattr(run, name)(**arguments, **(form if kind == "number" else {}))
+
+    def enumerate(paths: Enumerated, query: Query) -> Values:
+        return getattr(paths.of(query), name)(*(getattr(query, key) for key in needs))
+
+    traits.setdefault("enumerate", enumerate if hasattr(Enumeration, name) else None)
+    qualifiers = (*options, "sequence", "iteration")
+    return Quantity(name, meaning, compute, axes, kind, qualifiers, needs, **traits)
+
+
+def with_end_weights(meaning: str, remark: str) -> dict[str, Any]:
+    """A `meaning` whose `wording` leaves the remark out for a model without end weights."""
+
+    def wording(problem: Problem, _: Query) -> str:
+        return meaning if problem.model and not problem.model.final else meaning + remark
+
+    return {"meaning": meaning + remark, "wording": wording}

@@ -1,0 +1,178 @@
+"""Sums over paths: the likelihood, the two passes, and the posteriors."""
+
+from exacthmm.core.engine import scaled_tables, sums
+from exacthmm.core.engine.computation import Form
+from exacthmm.core.models.sequences import Sequences
+from exacthmm.core.models.trellis import Values
+from exacthmm.core.problem import Problem, Query
+from exacthmm.quantities.expressions import (
+    Cell,
+    Expression,
+    Formulas,
+    Operands,
+    Term,
+    over,
+    plus,
+    products,
+    shares,
+    times,
+)
+from exacthmm.quantities.quantity import (
+    BY_EDGE,
+    BY_STATE,
+    BY_STEP,
+    Quantity,
+    of_trellis,
+    with_end_weights,
+)
+
+
+def _likelihood(problem: Problem, query: Query, form: Form) -> Values:
+    whole = query.t is None and query.sequence is None
+    if whole and query.iteration:
+        return problem.learner().likelihood_after(query.iteration, **form)
+    if whole and len(problem.runs) > 1:
+        return Sequences(problem.runs).likelihood(**form)
+    return problem.run_for(query).likelihood(query.t, **form)
+
+
+def _from_the_last_column(at: Operands) -> Term:
+    count = len(at.problem.runs)
+    if at.query.sequence is None and count > 1:
+        return times(*(at.cell("likelihood", sequence=number + 1) for number in range(count)))
+    return plus(*at.ending("forward"))
+
+
+def _from_the_first_column(at: Operands) -> Term:
+    first = Operands(at.problem, at.query.at(t=1), at.chain_of)
+    return plus(*products(first.weighed(first.arriving("forward")), at.column("backward", 1)))
+
+
+def _scale_factors(at: Operands, t: int) -> list[Cell]:
+    return [at.cell("scale_factor", t=step) for step in range(1, t + 1)]
+
+
+def _scale_factor(at: Operands) -> Term:
+    if at.t <= 1:
+        return plus(*at.column("forward", at.t))
+    return over(*(at.cell("prefix_likelihood", t=t) for t in (at.t, at.t - 1)))
+
+
+def _updated(at: Operands) -> list[Term]:
+    return at.weighed(at.arriving("filtered"))
+
+
+def _step_back(at: Operands, normalized: bool = False) -> list[Expression]:
+    """The last column is the end weights, which books use without normalising them."""
+    if at.t == at.last:
+        return list(at.chain.final.values)
+    after = at.column("backward", at.t + 1, normalized and at.t + 1 < at.last)
+    edges = zip(
+        at.edges_into(at.t + 1), at.chain.matrices[at.layer(at.t)].transposed().sources, strict=True
+    )
+    return [plus(*(times(*row[to], after[to]) for to in targets)) for row, targets in edges]
+
+
+def _joint(at: Operands) -> list[Term]:
+    return products(at.column("forward", at.t), at.column("backward", at.t))
+
+
+def _scaled_joint(at: Operands) -> list[Term]:
+    return products(at.column("filtered", at.t), at.column("backward", at.t, at.t < at.last))
+
+
+def _pairs(at: Operands, whole: Cell | None = None) -> list[list[Term]]:
+    behind, ahead = at.column("forward", at.t), at.column("backward", at.t + 1)
+    joint = [
+        [times(before, *edge, after) for edge, after in zip(row, ahead, strict=True)]
+        for before, row in zip(behind, at.edges_into(at.t + 1), strict=True)
+    ]
+    total = whole or plus(*(term for row in joint for term in row))
+    return [shares(row, total) for row in joint]
+
+
+QUANTITIES = (
+    Quantity(
+        "likelihood", "P(y), the total weight of all paths", _likelihood,
+        options=("t", "sequence", "iteration"),
+        enumerate=lambda paths, query: paths.of(query).likelihood(),
+        same_as=lambda query: None if query.t is None else Cell("prefix_likelihood", query),
+        formulas=Formulas(
+            _from_the_last_column,
+            _from_the_first_column,
+            lambda at: times(*_scale_factors(at, at.last), plus(*at.ending("filtered"))),
+        ),
+    ),
+    of_trellis(
+        "prefix_likelihood", "P(y1..t)", BY_STEP,
+        formulas=Formulas(
+            lambda at: plus(*at.column("forward", at.t)),
+            lambda at: times(*_scale_factors(at, at.t)),
+        ),
+    ),
+    of_trellis(
+        "forward", "P(y1..t, zt)", BY_STATE, options=("normalized",), rows=sums.forward,
+        same_as=lambda q: Cell("filtered", q.at(normalized=False)) if q.normalized else None,
+        formulas=Formulas(lambda at: at.weighed(at.arriving("forward"))),
+    ),
+    of_trellis(
+        "backward", **with_end_weights("P(yt+1..T | zt)", ", end weights included"), axes=BY_STATE,
+        options=("normalized",), rows=sums.backward, runs_backwards=True,
+        formulas=Formulas(_step_back),
+        normalized_formulas=Formulas(
+            lambda at: shares(at.column("backward", at.t)),
+            lambda at: shares(at.column("unnormalized_backward", at.t)),
+            by_hand=lambda at: shares(_step_back(at, normalized=True)),
+        ),
+    ),
+    of_trellis(
+        "filtered", "P(zt | y1..t)", BY_STATE, is_posterior=True, rows=sums.filtered,
+        formulas=Formulas(
+            lambda at: shares(at.column("forward", at.t)),
+            lambda at: shares(at.column("unnormalized_filtered", at.t)),
+            lambda at: shares(at.weighed(at.column("predicted", at.t))),
+            by_hand=lambda at: shares(_updated(at)),
+        ),
+    ),
+    of_trellis(
+        "smoothed", "P(zt | y)", BY_STATE, is_posterior=True, rows=sums.smoothed,
+        formulas=Formulas(
+            lambda at: shares(_joint(at), at.cell("likelihood")),
+            lambda at: shares(_scaled_joint(at)),
+            lambda at: shares(at.column("unnormalized_smoothed", at.t)),
+            by_hand=lambda at: shares(_joint(at)),
+        ),
+    ),
+    of_trellis(
+        "pairwise", "P(zt, zt+1 | y)", BY_EDGE, is_posterior=True, rows=sums.pairwise,
+        formulas=Formulas(lambda at: _pairs(at, at.cell("likelihood")), by_hand=_pairs),
+    ),
+    of_trellis(
+        "predicted", "P(zt | y1..t-1)", BY_STATE, is_posterior=True,
+        formulas=Formulas(lambda at: at.arriving("filtered")),
+    ),
+    of_trellis(
+        "scale_factor", "P(yt | y1..t-1)", BY_STEP,
+        formulas=Formulas(_scale_factor, by_hand=lambda at: plus(*_updated(at))),
+    ),
+    of_trellis(
+        "edge_weight", "transition x emission on the edge that enters step t", BY_EDGE,
+        first_step=2,
+        formulas=Formulas(lambda at: [[times(*e) for e in row] for row in at.edges_into(at.t)]),
+    ),
+    of_trellis(
+        "unnormalized_filtered", "P(zt, yt | y1..t-1), the filtered column before normalising",
+        BY_STATE, rows=sums.unnormalized_filtered,
+        formulas=Formulas(_updated),
+    ),
+    of_trellis(
+        "unnormalized_backward", "one step back from the normalised backward column",
+        BY_STATE, rows=scaled_tables.unnormalized_backward, runs_backwards=True,
+        formulas=Formulas(lambda at: _step_back(at, normalized=True)),
+    ),
+    of_trellis(
+        "unnormalized_smoothed", "the filtered column x the normalised backward column",
+        BY_STATE, rows=scaled_tables.unnormalized_smoothed,
+        formulas=Formulas(_scaled_joint),
+    ),
+)  # fmt: skip
