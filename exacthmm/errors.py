@@ -1,6 +1,7 @@
 """The exceptions that exacthmm raises on purpose."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 USE_DIGITS = "ask for certified digits with `digits=` (`--digits` on the command line)"
@@ -60,10 +61,31 @@ class ZeroEvidenceError(ExactHMMError):
         )
 
 
+@contextmanager
+def located(file: str | None = None, line: int | None = None) -> Iterator[None]:
+    """Give any InputError raised inside this place, unless it has one."""
+    try:
+        yield
+    except InputError as error:
+        error.file, error.line = error.file or file, error.line or line
+        raise
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def quoted(text: object, width: int = 40) -> str:
     """A user's text, shortened and made safe to show in a message."""
     whole = str(text)
     return repr(whole if len(whole) <= width else whole[: width - 3] + "...")
+
+
+def one_of(choices: Collection[str], kind: str, name: str, *where: object) -> str:
+    """The name, if it is among the choices. Raises InputError."""
+    if name not in choices:
+        raise InputError(unknown(kind, name, choices), where)
+    return name
 
 
 def unknown(kind: str, name: object, choices: Iterable[object]) -> str:

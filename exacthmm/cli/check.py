@@ -15,7 +15,7 @@ from typer import Argument, Option
 
 from exacthmm import limits
 from exacthmm.cli.common import HOLDS, WRONG, console, output_to, print_json
-from exacthmm.cli.options import output_format
+from exacthmm.cli.options import Force, output_format
 from exacthmm.errors import InputError, unknown
 from exacthmm.files.saving import require_absent, save
 from exacthmm.oracle.cases.case import GROUPS
@@ -64,7 +64,7 @@ def command(
     save_failures: Annotated[
         Path | None, Option(help="Save each fault's input as an example file.", metavar="DIR")
     ] = None,
-    force: Annotated[bool, Option("--force", help="Overwrite existing files.")] = False,
+    force: Force = False,
     verbose: Annotated[bool, Option("--verbose", "-v", help="List every failed case.")] = False,
 ) -> int:
     """Find, shrink and name the faults of an HMM implementation.

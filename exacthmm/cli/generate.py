@@ -11,6 +11,7 @@ from typer import Option
 
 from exacthmm import limits
 from exacthmm.cli.common import HOLDS, WRONG, complain, print_json
+from exacthmm.cli.options import Force
 from exacthmm.errors import InputError, quoted
 from exacthmm.files.saving import require_absent
 from exacthmm.generate import (
@@ -83,7 +84,7 @@ def command(
     out: Annotated[
         Path | None, Option(help="A .yaml or .json file, or a folder for any number of cases.")
     ] = None,
-    force: Annotated[bool, Option("--force", help="Overwrite existing files.")] = False,
+    force: Force = False,
 ) -> int:
     """Find a small model that shows a phenomenon or exposes a mistake, with its answers.
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from exacthmm.errors import InputError, unknown
+from exacthmm.errors import InputError, one_of
 
 Out = Annotated[
     Path | None, typer.Option(help="Write to this file, by default as its suffix says.")
@@ -33,10 +33,7 @@ RowsBy = Annotated[
 
 
 def choice(kind: str, given: str, choices: Sequence[str]) -> str:
-    """The choice in lower case. Raises InputError, listing the choices."""
-    if given.lower() not in choices:
-        raise InputError(unknown(kind, given, choices))
-    return given.lower()
+    return one_of(choices, kind, given.lower())
 
 
 def output_format(given: str | None, out: Path | None, formats: Sequence[str]) -> str:

@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from exacthmm.cli.common import HOLDS
+from exacthmm.cli.options import Force
 from exacthmm.core.numbers.reals import Scale
 from exacthmm.errors import InputError
 from exacthmm.files.saving import require_absent, save
@@ -31,7 +32,7 @@ def command(
         Path | None,
         Option(help="One file for all (keys go to NAME-key), or a folder for one an example."),
     ] = None,
-    force: Annotated[bool, Option("--force", help="Overwrite existing files.")] = False,
+    force: Force = False,
     show: Annotated[
         list[str] | None,
         Option(metavar="NAME,NAME", help="What to ask, or what each vertex shows."),

@@ -13,9 +13,9 @@ from exacthmm.cli.options import Force, Out, RosalindProblem, RowsBy, output_for
 from exacthmm.core.inputs.labels import split
 from exacthmm.core.numbers.reals import checked_scale
 from exacthmm.core.problem import Query
-from exacthmm.errors import InputError
+from exacthmm.errors import InputError, located
 from exacthmm.files import rosalind
-from exacthmm.files.loading import in_file, load
+from exacthmm.files.loading import load
 from exacthmm.quantities import Quantity, quantity_named
 from exacthmm.render import tables
 from exacthmm.render.escaping import beyond_pdflatex
@@ -82,7 +82,7 @@ def command(
         style = replace(style, digits=12)  # Rosalind's fractions run to hundreds of digits
     asked = Query(t, state, to, symbol, path, iteration, normalized, sequence, k, steps)
     query = example.query.at(**asked.given)
-    with common.output_to(out, force), in_file(example.file):
+    with common.output_to(out, force), located(example.file):
         if format == "rosalind":
             print(rosalind_answer(example, names, query, style))
             return common.HOLDS

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from exacthmm.cli.common import HOLDS, WRONG
+from exacthmm.cli.options import Force
 from exacthmm.core.progress import tracked
 from exacthmm.errors import InputError
 from exacthmm.files.saving import require_absent, save
@@ -19,7 +20,7 @@ def command(
         Path | None,
         Option(help="A folder, for one file a group and their schema. Otherwise all are printed."),
     ] = None,
-    force: Annotated[bool, Option("--force", help="Overwrite existing files.")] = False,
+    force: Force = False,
     check: Annotated[
         bool, Option("--check", help="Write nothing; fail if the files in --out are out of date.")
     ] = False,

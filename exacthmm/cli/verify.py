@@ -10,9 +10,9 @@ import typer
 from exacthmm.cli import common
 from exacthmm.cli.options import Force, Out, RosalindProblem, RowsBy, output_format
 from exacthmm.core.progress import tracked
-from exacthmm.errors import InputError
+from exacthmm.errors import InputError, located
 from exacthmm.files import rosalind
-from exacthmm.files.loading import example_files, in_file, load
+from exacthmm.files.loading import example_files, load
 from exacthmm.render.reports import terminal
 from exacthmm.render.tables import render_table
 from exacthmm.verify import Report, verify_example
@@ -52,7 +52,7 @@ def command(
     reports, errors = [], []
     for file in tracked(files, len(files), "verifying"):
         try:
-            with in_file(str(file)):
+            with located(str(file)):
                 reports.append(verify_example(load(file, model=shared, options=options), strict))
         except InputError as error:
             errors.append(error)

@@ -2,11 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 
-from exacthmm.errors import InputError, unknown
+from exacthmm.errors import InputError, located, unknown
 from exacthmm.files import rosalind
 from exacthmm.files.examples.claims import ClaimReader
 from exacthmm.files.examples.example import Example
@@ -56,7 +55,7 @@ def parse(
     options: rosalind.RosalindOptions | None = None,
 ) -> Example:
     """As `load`, from text."""
-    with in_file(file):
+    with located(file):
         if not file.lower().endswith(SUFFIXES) and rosalind.is_rosalind(text):
             return rosalind.parse(text, file, options or rosalind.RosalindOptions(), observations)
         keys = _keys(text)
@@ -81,16 +80,6 @@ def parse(
             reader.scale if model is None else model.scale,
             claims.parameters,
         )
-
-
-@contextmanager
-def in_file(file: str, line: int | None = None) -> Iterator[None]:
-    """Give any InputError raised inside this place, unless it has one."""
-    try:
-        yield
-    except InputError as error:
-        error.file, error.line = error.file or file, error.line or line
-        raise
 
 
 def example_files(paths: Iterable[Path]) -> list[Path]:

@@ -13,7 +13,7 @@ from exacthmm.core.inputs.labels import Labels
 from exacthmm.core.models.hmm import HMM
 from exacthmm.core.models.reestimation import Training
 from exacthmm.core.problem import Problem, Query
-from exacthmm.errors import InputError, quoted, unknown
+from exacthmm.errors import InputError, located, one_of, quoted, unknown
 from exacthmm.files.examples.claims import Claim, ClaimReader
 from exacthmm.files.examples.example import Example
 from exacthmm.files.yaml_tree import Entries, Text
@@ -53,8 +53,7 @@ class RosalindOptions:
     rows_by: str | None = None  # label or position, where the two disagree
 
     def __post_init__(self) -> None:
-        if self.rows_by not in (None, "label", "position"):
-            raise InputError(unknown("way to read rows", self.rows_by, ("label", "position")))
+        one_of(("label", "position"), "way to read rows", self.rows_by or "label")
 
 
 def is_rosalind(text: str) -> bool:
@@ -184,9 +183,8 @@ def _matrix(section: Section, rows: Labels, columns: Labels, rows_by: str | None
 
 
 def _position(labels: Labels, name: str, line: int) -> int:
-    if (position := labels.find(name)) is None:
-        raise InputError(unknown(labels.kind, name, labels.names), line=line)
-    return position
+    with located(line=line):
+        return labels.index(name)
 
 
 def _claims(

@@ -8,7 +8,7 @@ from typing import Any, Self
 import yaml
 
 from exacthmm import limits
-from exacthmm.errors import InputError, quoted
+from exacthmm.errors import InputError, located, quoted
 
 
 class _Located:
@@ -50,17 +50,14 @@ _SURROGATE_PAIR = re.compile(r"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}"
 def read_text(path: Path) -> str:
     """The text of a file. Raises InputError."""
     try:
-        with path.open(encoding="utf-8-sig") as file:
+        with path.open(encoding="utf-8-sig") as file, located(str(path)):
             text = file.read(limits.FILE_BYTES + 1)
-        limits.require(len(text), limits.FILE_BYTES, "the size of the file")
+            limits.require(len(text), limits.FILE_BYTES, "the size of the file")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError("this is not UTF-8; save it as UTF-8", file=str(path), line=line) from None
     except OSError as error:
         raise InputError(f"cannot read it: {error.strerror}", file=str(path)) from None
-    except InputError as error:
-        error.file = str(path)
-        raise
     return text
 
 

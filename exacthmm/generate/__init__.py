@@ -5,13 +5,13 @@ from typing import Unpack
 
 from exacthmm import limits
 from exacthmm.core.progress import tracked
-from exacthmm.errors import InputError
-from exacthmm.generate.candidates.random_choices import RandomChoices
+from exacthmm.errors import InputError, counted
 from exacthmm.generate.candidates.shape import require_whole
 from exacthmm.generate.cases import Case, confirmed, recipe
 from exacthmm.generate.cover import Cover, cover
 from exacthmm.generate.errors import ImpossibleError, NotFoundError, UnmetError
 from exacthmm.generate.phenomena import PHENOMENA
+from exacthmm.generate.random_choices import RandomChoices
 from exacthmm.generate.request import Options, Request, Words, words
 from exacthmm.generate.search import find
 from exacthmm.mistakes import mistake_named
@@ -38,11 +38,9 @@ def generate(phenomena: Words = (), *, exposes: Words = (), **options: Unpack[Op
     """
     request = _request(phenomena, exposes, options)
     draft = find(request, RandomChoices(request.seed, 1))
-    states, steps = len(request.shape.states), request.shape.length
-    title = f"{states} state{'s' * (states > 1)}, {steps} observation{'s' * (steps > 1)}"
-    return confirmed(
-        draft, request, title, recipe(request, [mistake.id for mistake in request.mistakes])
-    )
+    shape, exposed = request.shape, [mistake.id for mistake in request.mistakes]
+    title = f"{counted(len(shape.states), 'state')}, {counted(shape.length, 'observation')}"
+    return confirmed(draft, request, title, recipe(request, exposed))
 
 
 def generate_variants(

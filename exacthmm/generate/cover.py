@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from exacthmm.core.progress import tracked
 from exacthmm.generate.candidates.drafts import Draft
-from exacthmm.generate.candidates.random_choices import RandomChoices
 from exacthmm.generate.cases import Case, confirmed, recipe
 from exacthmm.generate.errors import NotFoundError, UnmetError
 from exacthmm.generate.exposure import Examination
+from exacthmm.generate.random_choices import RandomChoices
 from exacthmm.generate.request import Request
 from exacthmm.generate.search import BUDGET, find
 from exacthmm.generate.topics import HEADLINES, Topic

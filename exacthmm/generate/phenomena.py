@@ -8,7 +8,7 @@ from exacthmm.core.engine.arithmetic import INTEGERS
 from exacthmm.core.engine.recurrence import sweep
 from exacthmm.core.engine.semirings import REACHABILITY
 from exacthmm.core.models.hmm import Run
-from exacthmm.errors import InputError, unknown
+from exacthmm.errors import one_of
 from exacthmm.generate.candidates.sketch import Sketch
 from exacthmm.generate.scoring import blemishes, distances
 from exacthmm.generate.scoring.greedy import shortcuts_fail
@@ -130,7 +130,4 @@ PHENOMENA: dict[str, Phenomenon] = {phenomenon.name: phenomenon for phenomenon i
 
 
 def phenomenon_named(name: str) -> Phenomenon:
-    """Raises InputError, with the nearest name, if there is no such phenomenon."""
-    if name not in PHENOMENA:
-        raise InputError(unknown("phenomenon", name, PHENOMENA))
-    return PHENOMENA[name]
+    return PHENOMENA[one_of(PHENOMENA, "phenomenon", name)]

@@ -8,7 +8,6 @@ from typing import TypedDict, TypeVar, Unpack
 from exacthmm.core.inputs.labels import split
 from exacthmm.core.models.hmm import Run
 from exacthmm.generate.candidates.drafts import drawn
-from exacthmm.generate.candidates.random_choices import RandomChoices
 from exacthmm.generate.candidates.shape import (
     Names,
     Shape,
@@ -18,6 +17,7 @@ from exacthmm.generate.candidates.shape import (
 )
 from exacthmm.generate.exposure import Examination
 from exacthmm.generate.phenomena import Phenomenon, phenomenon_named
+from exacthmm.generate.random_choices import RandomChoices
 from exacthmm.generate.scoring.distances import UNDERFLOW_BITS
 from exacthmm.generate.topics import Topic, chosen_topics, further_topics, usual_topics
 from exacthmm.mistakes import Mistake

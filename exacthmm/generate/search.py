@@ -6,12 +6,12 @@ Effort is counted in work and never in time, so that a seed leads to the same ca
 from collections.abc import Container, Hashable
 
 from exacthmm.generate.candidates.drafts import Draft, draft_count, drawn, every_draft, nudged
-from exacthmm.generate.candidates.random_choices import RandomChoices
 from exacthmm.generate.candidates.shape import Shape
 from exacthmm.generate.candidates.sketch import Sketch
 from exacthmm.generate.errors import ImpossibleError, NotFoundError
 from exacthmm.generate.exposure import Examination
 from exacthmm.generate.impossibility import obstacle
+from exacthmm.generate.random_choices import RandomChoices
 from exacthmm.generate.request import Request
 from exacthmm.generate.scoring import blemishes
 from exacthmm.generate.scoring.distances import WHOLE

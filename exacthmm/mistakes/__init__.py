@@ -4,7 +4,7 @@ The same entry explains a misprint, diagnoses an implementation, steers the gene
 wrong answers of a multiple-choice question. Where two give the same answer, the earlier is named.
 """
 
-from exacthmm.errors import InputError, unknown
+from exacthmm.errors import one_of
 from exacthmm.mistakes import batches, floating, notation, other_quantity, traceback, weights
 from exacthmm.mistakes.mistake import NAN, Answer, Mistake, Question
 from exacthmm.mistakes.notation import FOLLOWS
@@ -19,7 +19,4 @@ CATALOGUE: dict[str, Mistake] = {
 
 
 def mistake_named(name: str) -> Mistake:
-    """Raises InputError, with the nearest id, if there is no such mistake."""
-    if name not in CATALOGUE:
-        raise InputError(unknown("mistake", name, CATALOGUE))
-    return CATALOGUE[name]
+    return CATALOGUE[one_of(CATALOGUE, "mistake", name)]

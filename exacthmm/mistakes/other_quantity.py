@@ -13,6 +13,7 @@ from exacthmm.core.engine.semirings import SUM_PRODUCT
 from exacthmm.core.models.trellis import TableFormula, Values
 from exacthmm.mistakes.mistake import Answer, Mistake, Question, instead
 from exacthmm.mistakes.symptoms import PROPORTIONS
+from exacthmm.mistakes.traceback import through_the_forward_table
 
 
 def _by_formula(formula: TableFormula) -> Callable[[Question], Values]:
@@ -57,20 +58,6 @@ def _best_prefix(question: Question) -> Values:
     if t is None:
         return question.table("best_path_probability")
     return run.with_chain(run.chain.prefix(t)).best_path_probability(**question.form)
-
-
-def _path_from_sums(question: Question) -> Values:
-    """Traceback through the forward table, as if it were the Viterbi table."""
-    run = question.run
-    chain = run.lifted(run.arithmetic)
-    columns = [column for _, column in sweep(SUM_PRODUCT, chain)]
-    weights, path = chain.final.values, []
-    for step in reversed(range(len(run))):
-        scores = list(weigh(run.arithmetic.maximum, columns[step], weights))
-        path.append(scores.index(max(scores)))
-        if step:
-            weights = [row[path[-1]] for row in chain.matrices[step - 1].rows()]
-    return run.named(path[::-1])
 
 
 def _last_column(name: str, total: Callable[[Values], Values]) -> Callable[[Question], Values]:
@@ -154,7 +141,7 @@ MISTAKES = (
                 {
                     "best_path_probability": "likelihood",
                     "viterbi": "forward",
-                    "best_path": _path_from_sums,
+                    "best_path": through_the_forward_table,
                 }
             ),
         ),

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 from exacthmm.core.engine.chain import Chain, Path
 from exacthmm.core.engine.recurrence import Column, sweep, weigh
-from exacthmm.core.engine.semirings import MAX_PRODUCT
+from exacthmm.core.engine.semirings import MAX_PRODUCT, SUM_PRODUCT
+from exacthmm.core.models.trellis import NamedPath
 from exacthmm.mistakes.mistake import Answer, Mistake, Question, Variant
 
 Decoder = Callable[[Chain, Sequence[Column]], Path]
@@ -50,6 +51,14 @@ def _traced(chain: Chain, columns: Sequence[Column], last: int, lag: int = 0) ->
 
 def _right(chain: Chain, columns: Sequence[Column]) -> Path:
     return _traced(chain, columns, _argmax(columns[-1]))
+
+
+def through_the_forward_table(question: Question) -> NamedPath:
+    """Traceback, as if that were the Viterbi table."""
+    chain = question.run.lifted(question.run.arithmetic)
+    columns = [column for _, column in sweep(SUM_PRODUCT, chain)]
+    columns[-1] = weigh(SUM_PRODUCT, columns[-1], chain.final.values)
+    return question.run.named(_right(chain, columns))
 
 
 def _pointers_ahead(chain: Chain, columns: Sequence[Column]) -> Path:

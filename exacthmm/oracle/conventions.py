@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from exacthmm.core.numbers.reals import Scale
-from exacthmm.errors import InputError, quoted, unknown
+from exacthmm.errors import InputError, one_of, quoted
 
 # The values of each declaration, the default first.
 CHOICES: dict[str, tuple[Any, ...]] = {
@@ -72,8 +72,7 @@ class Conventions:
 
 
 def _checked(name: str, value: Any) -> Any:
-    if name not in DECLARATIONS:
-        raise InputError(unknown("convention", name, DECLARATIONS))
+    one_of(DECLARATIONS, "convention", name)
     if name == "log_zero":
         if type(value) not in (int, float) or not -(10**308) <= value < 0:
             raise InputError("`log_zero` must be a finite negative number, such as -1e30")

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from exacthmm import limits
-from exacthmm.errors import InputError, quoted, unknown
+from exacthmm.errors import InputError, located, quoted, unknown
 from exacthmm.oracle.cases.case import GROUPS
 from exacthmm.oracle.judging.checks import FAILING, Check
 from exacthmm.oracle.operations import OPERATIONS
@@ -43,7 +43,7 @@ class Known:
 
 def load_known(path: Path | str) -> list[Known]:
     """Raises InputError, with the file and line."""
-    try:
+    with located(str(path)):
         limits.require(Path(path).stat().st_size, limits.FILE_BYTES, "the size of the file")
         top = _mapping(_document(Path(path).read_bytes()), ("version", "known"))
         if "version" not in top or top["version"].value != VERSION:
@@ -51,9 +51,6 @@ def load_known(path: Path | str) -> list[Known]:
         if not isinstance(top.get("known"), yaml.SequenceNode):
             raise InputError("this needs `known`, a list of entries; it may be `[]`", line=1)
         return [_entry(node, f"{path}:{_line(node)}") for node in top["known"].value]
-    except InputError as error:
-        error.file = str(path)
-        raise
 
 
 def _document(content: bytes) -> Any:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from exacthmm.errors import InputError, unknown
+from exacthmm.errors import one_of
 from exacthmm.oracle.cases.case import EXTREME, CheckCase
 from exacthmm.oracle.conventions import Conventions
 
@@ -73,7 +73,4 @@ OPERATIONS: dict[str, Operation] = {operation.name: operation for operation in _
 
 
 def operation_named(name: str) -> Operation:
-    """Raises InputError, with the nearest name, if there is no such operation."""
-    if name not in OPERATIONS:
-        raise InputError(unknown("operation", name, OPERATIONS))
-    return OPERATIONS[name]
+    return OPERATIONS[one_of(OPERATIONS, "operation", name)]

@@ -9,7 +9,8 @@ from exacthmm.core.models.reestimation import Parameters
 from exacthmm.core.models.trellis import Values
 from exacthmm.core.problem import Problem, Query
 from exacthmm.errors import InputError
-from exacthmm.quantities.expressions import Cell, Expression, Formulas, Operands, over, plus, times
+from exacthmm.quantities.expressions import Cell, Expression, over, plus, times
+from exacthmm.quantities.formulas import Formulas, Operands
 from exacthmm.quantities.quantity import Quantity
 
 _PARTS = {

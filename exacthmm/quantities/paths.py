@@ -9,16 +9,8 @@ from exacthmm.core.models.trellis import NamedPath, Trellis
 from exacthmm.core.numbers.rationals import exact_text
 from exacthmm.core.problem import Query
 from exacthmm.errors import InputError
-from exacthmm.quantities.expressions import (
-    Cell,
-    Formulas,
-    Operands,
-    Term,
-    largest,
-    over,
-    shares,
-    times,
-)
+from exacthmm.quantities.expressions import Cell, Term, largest, over, shares, times
+from exacthmm.quantities.formulas import Formulas, Operands
 from exacthmm.quantities.quantity import BY_STATE, Choice, Quantity, of_trellis, with_end_weights
 
 _LISTED_TIES = 12

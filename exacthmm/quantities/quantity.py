@@ -11,7 +11,8 @@ from exacthmm.core.models.trellis import TableFormula, Trellis, Values
 from exacthmm.core.problem import Problem, Query
 from exacthmm.errors import InputError
 from exacthmm.quantities.enumerated import Enumerated
-from exacthmm.quantities.expressions import Cell, Formulas
+from exacthmm.quantities.expressions import Cell
+from exacthmm.quantities.formulas import Formulas
 
 Kind = Literal["number", "count", "path", "paths", "ranking", "states"]
 BY_STEP, BY_STATE, BY_EDGE = ("t",), ("t", "state"), ("t", "state", "to")

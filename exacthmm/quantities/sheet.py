@@ -1,6 +1,7 @@
 """What a person gets who works each value from the rounded values before it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from math import prod
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from exacthmm.core.problem import Query
 from exacthmm.errors import InputError
 from exacthmm.quantities import QUANTITIES, Quantity
 from exacthmm.quantities.expressions import Cell, Expression, Sign
-from exacthmm.quantities.workings import Evaluator, Workings
+from exacthmm.quantities.workings import Evaluator
 
 _OPERATIONS: dict[Sign, Callable[[list[Value]], Value]] = {
     "+": sum,
@@ -32,19 +33,12 @@ class Worked(NamedTuple):
     sources: frozenset[Any] = frozenset()
 
 
+@dataclass
 class Sheet(Evaluator[Worked]):
     """A cell that is not `printed` on the sheet is worked out and rounded when it is needed."""
 
-    def __init__(
-        self,
-        workings: Workings,
-        rounding: Callable[[Quantity, Query], Rounding],
-        printed: Callable[[Cell], Worked | None] = lambda _: None,
-        budget: int = 1_000_000,
-    ) -> None:
-        super().__init__(workings, budget)
-        self.rounding = rounding
-        self.printed = printed
+    rounding: Callable[[Quantity, Query], Rounding]
+    printed: Callable[[Cell], Worked | None] = lambda _: None
 
     def table(self, quantity: Quantity, query: Query, axes: Sequence[str] | None = None) -> Values:
         """Like `Quantity.table`, as Decimals."""

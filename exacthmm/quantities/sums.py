@@ -8,8 +8,6 @@ from exacthmm.core.problem import Problem, Query
 from exacthmm.quantities.expressions import (
     Cell,
     Expression,
-    Formulas,
-    Operands,
     Term,
     over,
     plus,
@@ -17,6 +15,7 @@ from exacthmm.quantities.expressions import (
     shares,
     times,
 )
+from exacthmm.quantities.formulas import Formulas, Operands
 from exacthmm.quantities.quantity import (
     BY_EDGE,
     BY_STATE,

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Generic, TypeVar
 
@@ -12,15 +13,8 @@ from exacthmm.core.models.model import Address, each_replaced
 from exacthmm.core.problem import Problem, Query
 from exacthmm.errors import ExactHMMError
 from exacthmm.quantities import QUANTITIES
-from exacthmm.quantities.expressions import (
-    Cell,
-    Expression,
-    Formula,
-    Formulas,
-    Operands,
-    Sign,
-    Term,
-)
+from exacthmm.quantities.expressions import Cell, Expression, Sign, Term
+from exacthmm.quantities.formulas import Formula, Formulas, Operands
 
 Number = TypeVar("Number")
 _DEEPEST = 100  # operations, after which the walk starts afresh to spare Python's stack
@@ -82,12 +76,14 @@ class _TooDeepError(Exception):
     pass
 
 
+@dataclass
 class Evaluator(ABC, Generic[Number]):
     """Evaluates expressions, working out each cell that they need once, and at most `budget`."""
 
-    def __init__(self, workings: Workings, budget: int) -> None:
-        self.workings = workings
-        self.budget = budget
+    workings: Workings
+    budget: int = field(default=1_000_000, kw_only=True)
+
+    def __post_init__(self) -> None:
         self._known: dict[Cell | Term, Number] = {}
         self._worked: set[Cell] = set()
         self._depth = 0

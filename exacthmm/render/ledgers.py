@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import groupby, islice
-from typing import Any
 
 from exacthmm.core.inputs.labels import Label, path_text
 from exacthmm.core.models.hmm import Run
-from exacthmm.core.models.trellis import Trellis
+from exacthmm.core.models.trellis import Trellis, Values
 from exacthmm.core.numbers.rationals import decimal_places, exact_text
 from exacthmm.core.numbers.rounding import Rounding
 from exacthmm.core.problem import Problem, Query
@@ -19,14 +18,14 @@ from exacthmm.render.tables import Table
 LISTED_PATHS = 100  # tied paths can be exponentially many
 WHOLE = Query()
 
-CellText = Callable[[Query, Any], str]
-Entry = tuple[tuple[Label, ...], Any]  # a name along each axis, and the value there
+CellText = Callable[[Query, Values], str]
+Entry = tuple[tuple[Label, ...], Values]  # a name along each axis, and the value there
 
 
 def ledger(
     problem: Problem,
     quantity: Quantity,
-    table: Any,
+    table: Values,
     query: Query = WHOLE,
     *,
     fractions: bool = False,
@@ -47,7 +46,7 @@ def ledger(
 
 
 def laid_out(
-    problem: Problem, quantity: Quantity, table: Any, query: Query, text: CellText, scale: str
+    problem: Problem, quantity: Quantity, table: Values, query: Query, text: CellText, scale: str
 ) -> Table:
     """As `ledger`, with each cell's text made from its own query and its value.
 
@@ -96,7 +95,7 @@ def qualifiers(query: Query, leave_out: Iterable[str] = ()) -> list[str]:
     ]  # fmt: skip
 
 
-def value_text(quantity: Quantity, value: Any, fractions: bool = False) -> str:
+def value_text(quantity: Quantity, value: Values, fractions: bool = False) -> str:
     """One cell of any kind."""
     if quantity.kind == "path":
         return path_text(value)
@@ -105,7 +104,7 @@ def value_text(quantity: Quantity, value: Any, fractions: bool = False) -> str:
     return numeral(value, fractions)
 
 
-def numeral(value: Any, fractions: bool = False) -> str:
+def numeral(value: Values, fractions: bool = False) -> str:
     """A rounded value with all its digits, or an exact one."""
     if isinstance(value, Decimal):
         return decimal_text(value)
@@ -121,13 +120,13 @@ def observed(run: Trellis, t: int) -> str:
 
 
 def _entries(
-    problem: Problem, quantity: Quantity, table: Any, query: Query, axes: tuple[str, ...]
+    problem: Problem, quantity: Quantity, table: Values, query: Query, axes: tuple[str, ...]
 ) -> Iterator[Entry]:
     if not axes:
         yield (), table
         return
     axis, wanted = axes[0], getattr(query, axes[0])
-    parts: Iterable[tuple[Label, Any]]
+    parts: Iterable[tuple[Label, Values]]
     if axis == "t":
         steps = quantity.steps(problem, query)
         parts = _along(steps, table) if wanted is None else [(wanted, table)]
@@ -141,7 +140,7 @@ def _entries(
             yield (name, *names), value
 
 
-def _along(names: Sequence[Label], table: Any) -> Iterator[tuple[Label, Any]]:
+def _along(names: Sequence[Label], table: Values) -> Iterator[tuple[Label, Values]]:
     return zip(names, [None] * len(names) if table is None else table, strict=True)
 
 

@@ -12,7 +12,7 @@ from exacthmm.core.numbers.reals import Enclosed, Scale, compare
 from exacthmm.core.numbers.rounding import Rounding
 from exacthmm.errors import InputError, TooLargeError
 from exacthmm.quantities.expressions import Expression, Term
-from exacthmm.render.formats.drawing import label
+from exacthmm.render.drawing import label
 from exacthmm.render.ledgers import numeral
 
 SHOWN_DIGITS = 6  # of a value that has no exact text, where nothing else is asked for

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from exacthmm.errors import InputError, unknown
+from exacthmm.errors import one_of
 from exacthmm.render.escaping import for_csv, for_html, for_latex, for_markdown, visible
 
 FORMATS = ("text", "markdown", "latex", "csv", "html")
@@ -32,8 +32,7 @@ class Table:
 
 def render_table(table: Table, format: str = "text") -> str:
     """The table with its caption (CSV has none), without a final newline."""
-    if format not in FORMATS:
-        raise InputError(unknown("format", format, FORMATS))
+    one_of(FORMATS, "format", format)
     if format == "csv":
         text = io.StringIO()
         rows = (map(for_csv, row) for row in (table.header, *table.rows))

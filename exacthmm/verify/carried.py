@@ -15,7 +15,8 @@ from exacthmm.core.numbers.rounding import Rounding
 from exacthmm.core.problem import Problem, Query
 from exacthmm.errors import ExactHMMError
 from exacthmm.quantities import Quantity
-from exacthmm.quantities.expressions import Cell, Formula
+from exacthmm.quantities.expressions import Cell
+from exacthmm.quantities.formulas import Formula
 from exacthmm.quantities.sheet import Sheet, Worked
 from exacthmm.quantities.workings import Workings
 from exacthmm.verify.digits import Reading, agreement, is_within
@@ -111,7 +112,9 @@ class Carrier:
         sequence = asking.statement.query.sequence
         by_hand = len(example.problem.run(sequence)) <= _LONGEST_UNPRINTED
         budget = 50_000 if by_hand else 200
-        return Sheet(self.workings, rounding_of, partial(self.printed, asking.claim.line), budget)
+        return Sheet(
+            self.workings, rounding_of, partial(self.printed, asking.claim.line), budget=budget
+        )
 
 
 def _stands_for(result: Result) -> Any:

@@ -9,10 +9,9 @@ from exacthmm.core.models.sequences import Sequences
 from exacthmm.core.numbers.printed import Printed
 from exacthmm.core.numbers.rationals import exact_text
 from exacthmm.core.numbers.reals import is_zero
-from exacthmm.errors import InputError, ZeroEvidenceError
+from exacthmm.errors import InputError, ZeroEvidenceError, located
 from exacthmm.files.examples.claims import UNDEFINED, Claim, Statement
 from exacthmm.files.examples.example import Example
-from exacthmm.files.loading import in_file
 from exacthmm.quantities.lookup import Truth
 from exacthmm.verify import digits
 from exacthmm.verify.carried import Carrier, reading_of
@@ -48,7 +47,7 @@ class _Judge:
         """The verdicts that need only the true value; the rest are wrong so far."""
         results = []
         for statement in claim.statements:
-            with in_file(self.example.file, statement.cell.line):
+            with located(self.example.file, statement.cell.line):
                 results.append(self._result(claim, statement))
         numbers = [r for r in results if isinstance(r.statement.value, Printed) and _is_real(r)]
         entries = [

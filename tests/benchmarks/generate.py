@@ -14,7 +14,7 @@ from tabulate import tabulate
 
 from exacthmm.generate import UnmetError, generate, generate_cover, generate_variants
 from exacthmm.generate.candidates.drafts import drawn
-from exacthmm.generate.candidates.random_choices import Chance
+from exacthmm.generate.random_choices import Chance
 from exacthmm.generate.request import Request
 
 SEEDS = range(100, 120)

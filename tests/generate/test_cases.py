@@ -9,7 +9,7 @@ from exacthmm import InputError, TooLargeError
 from exacthmm.files.loading import load, parse
 from exacthmm.generate import NotFoundError, generate, generate_variants
 from exacthmm.generate.candidates.drafts import every_draft
-from exacthmm.generate.candidates.random_choices import RandomChoices
+from exacthmm.generate.random_choices import RandomChoices
 from exacthmm.generate.request import Request
 from exacthmm.quantities import QUANTITIES
 from exacthmm.verify import verify_example

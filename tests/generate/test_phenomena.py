@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from exacthmm.files.loading import parse
 from exacthmm.generate import PHENOMENA, ImpossibleError, generate
 from exacthmm.generate.candidates.drafts import drawn, nudged
-from exacthmm.generate.candidates.random_choices import RandomChoices
 from exacthmm.generate.candidates.sketch import Sketch
+from exacthmm.generate.random_choices import RandomChoices
 from exacthmm.generate.request import Request
 from exacthmm.verify import verify_example
 from tests.generate.by_definition import Raw, enumerated, recurred

@@ -28,7 +28,7 @@ class Arithmetic:
 
     dense: Any = None  # FLINT's matrix type for this ring, if it has one
     ordered = True
-    maximum: Semiring[Any] = MAX_PRODUCT
+    maximum: Semiring[Weight] = MAX_PRODUCT
 
     def clear(self, weights: Sequence[Weight]) -> tuple[Sequence[Weight], Weight]:
         """Ring elements, and the denominator that turns them back into `weights`."""

@@ -7,6 +7,7 @@ apart from transitions lets a large alphabet share one sparse matrix.
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -23,40 +24,30 @@ def is_absent(weight: Weight) -> bool:
     return bool(weight == 0)
 
 
+@dataclass(eq=False, slots=True)
 class Vector:
     """One weight a vertex: `values` over `denominator`. `cache` holds forms derived from it."""
 
-    __slots__ = ("cache", "denominator", "values")
-
-    def __init__(self, values: Sequence[Weight], denominator: Weight = 1) -> None:
-        self.values = values
-        self.denominator = denominator
-        self.cache: dict[Hashable, Any] = {}
+    values: Sequence[Weight]
+    denominator: Weight = 1
+    cache: dict[Hashable, Any] = field(default_factory=dict)
 
     def map(self, convert: Callable[[Weight], Weight]) -> "Vector":
         return Vector([convert(value) for value in self.values], self.denominator)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Vector, (self.values, self.denominator)
 
 
+@dataclass(eq=False, slots=True)
 class Matrix:
     """The edges between two layers: for each target, its sources in order and their weights."""
 
-    __slots__ = ("cache", "denominator", "height", "sources", "weights")
-
-    def __init__(
-        self,
-        height: int,
-        sources: Sequence[Sequence[int]],
-        weights: Sequence[Sequence[Weight]],
-        denominator: Weight = 1,
-    ) -> None:
-        self.height = height
-        self.sources = sources
-        self.weights = weights
-        self.denominator = denominator
-        self.cache: dict[Hashable, Any] = {}
+    height: int
+    sources: Sequence[Sequence[int]]
+    weights: Sequence[Sequence[Weight]]
+    denominator: Weight = 1
+    cache: dict[Hashable, Any] = field(default_factory=dict)
 
     @classmethod
     def from_rows(cls, rows: Sequence[Sequence[Weight]], denominator: Weight = 1) -> "Matrix":
@@ -113,18 +104,16 @@ class Matrix:
         weights = [[convert(weight) for weight in column] for column in self.weights]
         return Matrix(self.height, self.sources, weights, self.denominator)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Matrix, (self.height, self.sources, self.weights, self.denominator)
 
 
+@dataclass(eq=False, slots=True)
 class Pooled(Generic[Item]):
     """A sequence that stores each distinct item once, under a key, and the order of the keys."""
 
-    __slots__ = ("distinct", "order")
-
-    def __init__(self, distinct: Mapping[Key, Item], order: Sequence[Key]) -> None:
-        self.distinct = distinct
-        self.order = order
+    distinct: Mapping[Key, Item]
+    order: Sequence[Key]
 
     @classmethod
     def of(cls, items: Iterable[Item]) -> "Pooled[Item]":

@@ -1,6 +1,7 @@
 """Delivers a table of values in the form asked for: exact, correctly rounded, or enclosed."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain as concatenated
 from itertools import repeat
@@ -35,6 +36,7 @@ class Form(Digits, total=False):
     lazy: bool  # exact where that is cheap, and otherwise an Enclosed value
 
 
+@dataclass(eq=False)
 class Computation:
     """Rows of values, one a step, that `formula` can compute in any arithmetic.
 
@@ -42,21 +44,13 @@ class Computation:
     balls uses up.
     """
 
-    def __init__(
-        self,
-        formula: Formula,
-        steps: range,
-        exact: Arithmetic,
-        row_bits: Callable[[], int],
-        lost_bits: int,
-    ) -> None:
-        self.formula = formula
-        self.steps = steps
-        self.arithmetic = exact
-        self.row_bits = row_bits
-        self.lost_bits = lost_bits
-        self._balls: dict[int, list[list[arb]]] = {}
-        self._window: tuple[range, list[list[Value]]] = range(0), []
+    formula: Formula
+    steps: range
+    arithmetic: Arithmetic
+    row_bits: Callable[[], int]
+    lost_bits: int
+    _balls: dict[int, list[list[arb]]] = field(default_factory=dict)
+    _window: tuple[range, Sequence[list[Value]]] = range(0), ()
 
     @classmethod
     def of_row(

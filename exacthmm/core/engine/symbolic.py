@@ -15,6 +15,7 @@ from exacthmm.core.engine.semirings import SUM_PRODUCT
 from exacthmm.core.numbers.irrational import Irrational
 from exacthmm.errors import InputError, quoted
 
+Expression = Any  # sympy's
 Polynomial = Any  # FLINT's, in several variables over the rationals
 Ratio = tuple[Polynomial, Polynomial]
 
@@ -22,21 +23,21 @@ Ratio = tuple[Polynomial, Polynomial]
 class Ring:
     """Translates between sympy's expressions and FLINT's polynomials, which are far quicker."""
 
-    def __init__(self, expressions: Iterable[Any]) -> None:
+    def __init__(self, expressions: Iterable[Expression]) -> None:
         found = {part for whole in expressions for part in _variables(_as_sympy(whole))}
         self.variables = tuple(sorted(found, key=sympy.default_sort_key))
         self.context = fmpq_mpoly_ctx.get(("x", max(len(found), 1)))
         self.one = self.context.constant(1)
         self.generators = dict(zip(self.variables, self.context.gens(), strict=False))
 
-    def ratio(self, expression: Any) -> Ratio:
+    def ratio(self, expression: Expression) -> Ratio:
         """Numerator and denominator, in lowest terms."""
         top, bottom = self._unreduced(_as_sympy(expression))
         if bottom.is_zero():
             raise InputError(f"{quoted(expression)} divides by zero; correct the denominator")
         return lowest_terms(top, bottom)
 
-    def expression(self, top: Polynomial, bottom: Polynomial) -> Any:
+    def expression(self, top: Polynomial, bottom: Polynomial) -> Expression:
         """An expanded polynomial, or a ratio of two with whole coefficients."""
         if bottom.is_constant():
             return self._expanded(top / bottom.leading_coefficient())
@@ -45,7 +46,7 @@ class Ring:
             scale = -scale
         return self._expanded(top * scale) / self._expanded(bottom * scale)
 
-    def _unreduced(self, expression: Any) -> Ratio:
+    def _unreduced(self, expression: Expression) -> Ratio:
         if expression.is_Rational:
             return self.one * fmpq(expression.p, expression.q), self.one
         if expression.is_Symbol:
@@ -64,12 +65,14 @@ class Ring:
                 top, bottom = top * below + above * bottom, bottom * below
         return top, bottom
 
-    def _expanded(self, polynomial: Polynomial) -> Any:
+    def _expanded(self, polynomial: Polynomial) -> Expression:
         return _sum_of_terms(self.variables, tuple(polynomial.terms()))
 
 
 @lru_cache(maxsize=8)  # the cells of a table mostly share their denominator
-def _sum_of_terms(variables: tuple[Any, ...], terms: tuple[tuple[Any, fmpq], ...]) -> Any:
+def _sum_of_terms(
+    variables: tuple[Expression, ...], terms: tuple[tuple[Any, fmpq], ...]
+) -> Expression:
     """What `Add` and `Mul` would give, with numbers first and the rest in sympy's own order.
 
     Their search for like terms, of which there are none, costs far more than the recurrence.
@@ -87,7 +90,7 @@ def _sum_of_terms(variables: tuple[Any, ...], terms: tuple[tuple[Any, fmpq], ...
 
 
 @lru_cache(maxsize=4096)
-def _monomial(variables: tuple[Any, ...], powers: tuple[Any, ...]) -> Any:
+def _monomial(variables: tuple[Expression, ...], powers: tuple[int, ...]) -> Expression:
     return sympy.Mul(*(v ** int(n) for v, n in zip(variables, powers, strict=True)))
 
 
@@ -97,13 +100,13 @@ def lowest_terms(top: Polynomial, bottom: Polynomial) -> Ratio:
     return top / common, bottom / common
 
 
-def _as_sympy(value: Any) -> Any:
+def _as_sympy(value: Expression) -> Expression:
     if isinstance(value, Irrational):
         raise InputError("symbols and logarithms cannot be mixed; give the weights linearly")
     return sympy.sympify(value, strict=True)  # converts numbers, and never reads text
 
 
-def _variables(expression: Any) -> Iterator[Any]:
+def _variables(expression: Expression) -> Iterator[Expression]:
     if expression.is_Add or expression.is_Mul or (expression.is_Pow and expression.exp.is_Integer):
         for part in expression.args:
             yield from _variables(part)
@@ -122,7 +125,7 @@ class Denominator:
     def __init__(self, polynomial: Polynomial) -> None:
         self.polynomial = polynomial
 
-    def __mul__(self, other: Any) -> Polynomial:
+    def __mul__(self, other: object) -> Polynomial:
         return self.polynomial * getattr(other, "polynomial", other)
 
     __rmul__ = __mul__
@@ -136,7 +139,7 @@ class Polynomials(Arithmetic):
 
     ordered = False
 
-    def __init__(self, expressions: Sequence[Any]) -> None:
+    def __init__(self, expressions: Sequence[Expression]) -> None:
         self.expressions = tuple(dict.fromkeys(expressions))
         self.ring = Ring(self.expressions)
 
@@ -159,7 +162,7 @@ class Polynomials(Arithmetic):
         one = self.ring.one
         return self.ring.expression(*lowest_terms(numerator * one, denominator * one))
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Polynomials, (self.expressions,)
 
 

@@ -1,14 +1,16 @@
-"""The Viterbi table: the recurrence over max-product."""
+"""The recurrence over max-product, for the Viterbi table, and over rankings, for the k best."""
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 from exacthmm.core.engine import best_paths, recurrence, sums
 from exacthmm.core.engine.arithmetic import INTEGERS, Arithmetic
-from exacthmm.core.engine.chain import Chain, Vector
+from exacthmm.core.engine.chain import Chain, Path, Vector, Weight
 from exacthmm.core.engine.fast import products
 from exacthmm.core.engine.path_weights import path_weight
 from exacthmm.core.engine.recurrence import Column
+from exacthmm.core.engine.semirings import Ranked, top_k
 
 
 def viterbi(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
@@ -19,6 +21,30 @@ def viterbi(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
 def normalized_viterbi(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
     """The Viterbi column over its sum."""
     return sums.normalized(arithmetic, chain, _columns(arithmetic, chain, steps))
+
+
+def top_paths(arithmetic: Arithmetic, chain: Chain, k: int) -> list[Path]:
+    """The k heaviest paths of positive weight, heaviest first."""
+
+    def unnamed(weight: Weight) -> Ranked:
+        return [(weight, ())] if weight else []
+
+    def named(vector: Vector) -> Vector:
+        return Vector([[(w, state)] if w else [] for state, w in enumerate(vector.values)])
+
+    ranked = products.on_flint(arithmetic, chain).map(unnamed)
+    ranked = ranked._replace(evidence=chain.evidence.map(named))
+    return [_states_along(trail) for _, trail in recurrence.total(top_k(k), ranked)]
+
+
+def _states_along(trail: Any) -> Path:
+    path, pending = [], [trail]
+    while pending:
+        if isinstance(part := pending.pop(), int):
+            path.append(part)
+        else:
+            pending += part[::-1]
+    return path
 
 
 def _columns(arithmetic: Arithmetic, chain: Chain, steps: range) -> Iterator[Column]:

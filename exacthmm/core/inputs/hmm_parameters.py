@@ -12,7 +12,7 @@ from exacthmm.core.inputs.labels import Label, Labels, Where, as_list, describe
 from exacthmm.core.inputs.row_sums import rounds_to_one, sum_text, sums_to_one
 from exacthmm.core.inputs.weights import Listed, Row, WeightReader, entries_of, grid_of
 from exacthmm.core.numbers.reals import Scale
-from exacthmm.errors import InputError, quoted, unknown
+from exacthmm.errors import InputError, one_of, quoted
 
 Entries = Sequence[Any]
 
@@ -135,8 +135,7 @@ def read_hmm(
         raise InputError(f"a model needs either `initial` or `prior`, and {problem}", ("prior",))
     if transition is None:
         raise InputError("`transition` is missing; give one row for each state")
-    if orientation not in ("rows", "columns"):
-        raise InputError(unknown("orientation", orientation, ("rows", "columns")), ("orientation",))
+    one_of(("rows", "columns"), "orientation", orientation, "orientation")
     by_columns = orientation == "columns"
     if states is None:
         states = _names(transition, ("transition",))

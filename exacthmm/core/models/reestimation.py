@@ -11,7 +11,7 @@ from exacthmm.core.engine.chain import Weight
 from exacthmm.core.inputs.labels import as_list, split
 from exacthmm.core.inputs.weights import weight
 from exacthmm.core.models.model import each_replaced
-from exacthmm.errors import InputError, unknown
+from exacthmm.errors import InputError, one_of, unknown
 
 PARTS = ("initial", "transition", "emission", "final")
 
@@ -48,8 +48,7 @@ class Training:
     unvisited: str = "keep"
 
     def __post_init__(self) -> None:
-        if self.unvisited not in ("keep", "uniform"):
-            raise InputError(unknown("choice", self.unvisited, ("keep", "uniform")), ("unvisited",))
+        one_of(("keep", "uniform"), "choice", self.unvisited, "unvisited")
         for key, parts in (("update", self.updated), ("pseudocount", self.pseudocounts)):
             if stray := set(parts) - set(PARTS):
                 raise InputError(unknown("parameter", min(stray, key=str), PARTS), (key,))

@@ -14,7 +14,6 @@ from exacthmm.core.engine.best_paths import Optima, all_survivors, optima
 from exacthmm.core.engine.chain import Chain, Path
 from exacthmm.core.engine.computation import Computation, Form
 from exacthmm.core.engine.fast.products import SHORT
-from exacthmm.core.engine.top_paths import top_paths
 from exacthmm.core.enumeration import Enumeration
 from exacthmm.core.immutable import Immutable
 from exacthmm.core.inputs.labels import Label, Labels, as_list, split
@@ -243,7 +242,7 @@ class Trellis(Immutable, ShownInNotebooks):
         self._existing_optima()
         return [
             (self.named(path), self._of_path(path_weights.path_probability, path, form))
-            for path in top_paths(self.arithmetic, self.lifted(self.arithmetic), k)
+            for path in viterbi.top_paths(self.arithmetic, self.lifted(self.arithmetic), k)
         ]
 
     # One given path

@@ -9,7 +9,7 @@ from exacthmm.core.inputs.labels import Labels
 from exacthmm.core.models.hmm import Run
 from exacthmm.core.numbers.printed import is_number, parse_number
 from exacthmm.core.problem import Problem, Query
-from exacthmm.errors import InputError, quoted
+from exacthmm.errors import InputError, located, quoted
 from exacthmm.files.examples.parameters import texts_in
 from exacthmm.files.examples.problem_reader import word
 from exacthmm.files.tables import layouts
@@ -117,7 +117,8 @@ class Spreader:
         elif isinstance(node, Entries):
             labels = self.quantity.labels(self.problem, query, axis)
             for key, child in node.items():
-                yield self._named(labels, key, key.line), child
+                with located(line=key.line):
+                    yield labels.names[labels.index(key)], child
         elif isinstance(node, Items) and len(node) == len(names):
             yield from zip(names, node, strict=True)
         else:
@@ -259,14 +260,6 @@ class Spreader:
         return Timeline(
             steps, run.observations, run.model.symbol_labels, has_step_zero, self.counts_from
         )
-
-    @staticmethod
-    def _named(labels: Labels, name: str, line: int) -> Any:
-        try:
-            return labels.names[labels.index(name)]
-        except InputError as error:
-            error.line = line
-            raise
 
 
 def _choice(settings: Mapping[str, Node], name: str, choices: tuple[str, ...]) -> str | None:

@@ -8,7 +8,7 @@ from typing import Any
 from exacthmm.core.inputs.labels import split
 from exacthmm.core.numbers.reals import Scale
 from exacthmm.core.problem import Problem, Query
-from exacthmm.errors import InputError, quoted, unknown
+from exacthmm.errors import InputError, located, one_of, quoted, unknown
 from exacthmm.files.examples.claim_cells import POINTER, Spread, Spreader
 from exacthmm.files.examples.parameters import entry_reader
 from exacthmm.files.examples.problem_reader import flag, scale_of, word
@@ -56,18 +56,12 @@ class Claim:
     unchecked: Sequence[TextCell] = ()  # values in its start or end margins
 
 
+@dataclass(frozen=True)
 class ClaimReader:
-    def __init__(
-        self,
-        problem: Problem,
-        scale: Scale,
-        parameters: Sequence[str] = (),
-        may_expect: bool = True,
-    ) -> None:
-        self.problem = problem
-        self.scale = scale
-        self.parameters = parameters
-        self.may_expect = may_expect
+    problem: Problem
+    scale: Scale
+    parameters: Sequence[str] = ()
+    may_expect: bool = True
 
     def claims(self, node: Node) -> list[Claim]:
         if isinstance(node, Entries) and all(_key(name) in QUANTITIES for name in node):
@@ -107,11 +101,8 @@ class ClaimReader:
             if is_blank(cell.text) and not self._names_a_state(about, at, cell):
                 blanks.append(Statement(about, at, None, cell))
                 continue
-            try:
+            with located(line=cell.line):
                 meant = self._value(about, at, cell, value, read)
-            except InputError as error:
-                error.line = cell.line
-                raise
             statements.append(
                 Statement(about, at, meant, cell, expected.get(at, expected.get(None)))
             )
@@ -149,13 +140,10 @@ class ClaimReader:
 
     def _path(self, query: Query, node: Any) -> tuple[Any, ...]:
         run = self.problem.run(query.sequence)
-        try:
+        with located(line=getattr(node, "line", None)):
             path = bare(node)
             path = path.strip("()[] ") if isinstance(path, str) else path
             return run.named(run.positions(_without_margins(path, len(run))))
-        except InputError as error:
-            error.line = getattr(node, "line", None)
-            raise
 
     def _names_a_state(self, quantity: Quantity, query: Query, cell: TextCell) -> bool:
         if quantity.kind == "number" or not cell.text:
@@ -256,7 +244,5 @@ def _whole_number(node: Node, name: str) -> int:
 
 
 def _verdict(node: Node) -> str:
-    verdict = word(node, "expect")
-    if verdict not in VERDICTS:
-        raise InputError(unknown("verdict", verdict, VERDICTS), line=node.line)
-    return verdict
+    with located(line=node.line):
+        return one_of(VERDICTS, "verdict", word(node, "expect"))

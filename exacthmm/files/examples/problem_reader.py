@@ -10,7 +10,7 @@ from exacthmm.core.models.reestimation import Training
 from exacthmm.core.models.trellis import Trellis
 from exacthmm.core.numbers.reals import Scale, checked_scale
 from exacthmm.core.problem import Problem
-from exacthmm.errors import InputError, quoted
+from exacthmm.errors import InputError, located, quoted
 from exacthmm.files.examples import parameters as forms
 from exacthmm.files.tables.headings import Margin
 from exacthmm.files.yaml_tree import Entries, Items, Node, Text, bare
@@ -226,8 +226,5 @@ def flag(node: Node, key: str) -> bool:
 
 
 def scale_of(node: Node) -> Scale:
-    try:
+    with located(line=node.line):
         return checked_scale(word(node, "scale"))
-    except InputError as error:
-        error.line = node.line
-        raise

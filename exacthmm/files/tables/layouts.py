@@ -39,7 +39,7 @@ class _Headed:
     columns: dict[int, Any]
     body: Grid
 
-    def placed(self, rows: Sequence[Any]) -> list[Placed]:
+    def placed(self, rows: Sequence[Label]) -> list[Placed]:
         return [
             Placed(row, column, cells[index])
             for row, cells in zip(rows, self.body, strict=True)
@@ -51,7 +51,7 @@ def by_step(
     grid: Grid,
     timeline: Timeline,
     recognise: Recognise,
-    names: Sequence[Any],
+    names: Sequence[Label],
     time: str | None = None,
 ) -> list[Placed]:
     """(step, name, cell) for a table in which time runs down or across."""
@@ -171,7 +171,7 @@ def _without_header(ways: list[Grid], rows: Labels, columns: Labels) -> list[Pla
     )
 
 
-def _headed(grid: Grid, recognise: Recognise, names: Sequence[Any]) -> _Headed | None:
+def _headed(grid: Grid, recognise: Recognise, names: Sequence[Label]) -> _Headed | None:
     """Find the row that names the columns; None if there is none."""
     for depth, header in enumerate(grid[:-1][:5]):
         found = [recognise(cell.text) for cell in header]
@@ -211,7 +211,7 @@ def _is_title(
 
 
 def _require_labels(
-    lanes: Grid, names: Sequence[Any], holds_value: Callable[[str], bool] = is_value
+    lanes: Grid, names: Sequence[Label], holds_value: Callable[[str], bool] = is_value
 ) -> None:
     """A lane of values under an unknown heading must not be passed over in silence."""
     for lane in lanes:
@@ -255,7 +255,7 @@ def _plausibility(way: str, table: _Headed) -> tuple[int, int]:
 
 
 def _by_shape(
-    grid: Grid, timeline: Timeline, names: Sequence[Any], time: str | None
+    grid: Grid, timeline: Timeline, names: Sequence[Label], time: str | None
 ) -> list[Placed]:
     shape = len(timeline.steps), len(names)
     fits = [

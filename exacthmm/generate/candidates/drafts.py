@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from exacthmm.core.models.hmm import HMM
 from exacthmm.core.problem import Problem
-from exacthmm.generate.candidates.random_choices import RandomChoices
 from exacthmm.generate.candidates.shape import Shape, Slot
+from exacthmm.generate.random_choices import RandomChoices
 
 Row = tuple[int, ...]
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from exacthmm import limits
 from exacthmm.core.inputs.labels import Label, Labels, split
-from exacthmm.errors import InputError, unknown
+from exacthmm.errors import InputError, one_of
 
 TOPOLOGIES = ("full", "left-to-right")
 Names = int | str | Sequence[Label]  # how many, or the names themselves
@@ -37,8 +37,7 @@ class Shape:
     has_short_row: bool = False  # the last emission row sums to 1 - 1/denominator
 
     def __post_init__(self) -> None:
-        if self.topology not in TOPOLOGIES:
-            raise InputError(unknown("topology", self.topology, TOPOLOGIES))
+        one_of(TOPOLOGIES, "topology", self.topology)
         require_whole(self.length, 1, limits.GENERATED_STEPS, "the length")
         require_whole(self.denominator, 2, limits.GENERATED_DENOMINATOR, "the denominator")
         edges = len(self.states) ** 2 * self.length

@@ -13,6 +13,7 @@ from exacthmm.errors import ZeroEvidenceError
 from exacthmm.generate.exposure import Examination
 from exacthmm.generate.topics import Topic
 from exacthmm.mistakes import CATALOGUE
+from exacthmm.mistakes.mistake import mapped
 from exacthmm.quantities import QUANTITIES
 
 VERSION = 1
@@ -111,18 +112,13 @@ def _if_defined(compute: Callable[[], Any]) -> Any:
 
 def _numbers(table: Any) -> dict[str, Any]:
     """A number or a table twice over: as fractions, and as the nearest doubles."""
-
-    def each(part: Any, convert: Callable[[Fraction], Any]) -> Any:
-        if isinstance(part, list | tuple):
-            return [each(entry, convert) for entry in part]
-        return None if part is None else convert(Fraction(part))
-
-    return {"exact": each(table, exact_text), "double": each(table, _nearest_double)}
+    exact = mapped(table, lambda x: None if x is None else exact_text(x))
+    return {"exact": exact, "double": mapped(table, _nearest_double)}
 
 
-def _nearest_double(value: Fraction) -> float | None:
+def _nearest_double(value: Fraction | None) -> float | None:
     try:
-        return float(value)
+        return None if value is None else float(value)
     except OverflowError:
         return None
 

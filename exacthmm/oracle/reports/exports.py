@@ -5,6 +5,7 @@ from collections import Counter
 from typing import Any
 from xml.etree import ElementTree
 
+from exacthmm.mistakes.mistake import mapped
 from exacthmm.oracle.diagnosis.faults import Fault
 from exacthmm.oracle.reports.failing_input import case_data, test_to_paste
 from exacthmm.oracle.reports.text import (
@@ -49,8 +50,8 @@ def _fault_data(report: SuiteResult, fault: Fault) -> dict[str, Any]:
         "group": check.group,
         "verdict": check.verdict,
         "cause": fault.cause and fault.cause.id,
-        "expected": _spelled(check.judgement.expected),
-        "got": _spelled(check.judgement.got),
+        "expected": mapped(check.judgement.expected, _spelled),
+        "got": mapped(check.judgement.got, _spelled),
         "case": case_data(check),
         "detail": check.judgement.detail,
         "traceback": check.reply.traceback or None,
@@ -64,9 +65,7 @@ def _fault_data(report: SuiteResult, fault: Fault) -> dict[str, Any]:
     }
 
 
-def _spelled(value: Any) -> Any:
-    if isinstance(value, list):
-        return [*map(_spelled, value)]
+def _spelled(value: object) -> object:
     return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 

@@ -4,6 +4,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from exacthmm.errors import counted
 from exacthmm.oracle.cases.case import EXTREME, GROUPS
 from exacthmm.oracle.diagnosis.faults import Fault
 from exacthmm.oracle.judging.checks import FAILING, Check
@@ -39,13 +40,13 @@ def fault_text(report: SuiteResult, fault: Fault, verbose: bool = False) -> str:
     if fault.needs_history:
         lines.append(_HISTORY)
     where = f"{', '.join(fault.operations)}; groups: {', '.join(fault.groups)}"
-    lines.append(f"Seen in {_count(len(fault.failures), 'check')} of {where}.")
+    lines.append(f"Seen in {counted(len(fault.failures), 'check')} of {where}.")
     if verbose:
         lines += [
             f"  {c.operation.name} on {c.instance.case.id}: {c.verdict}" for c in fault.failures
         ]
     case, test = check.instance.case, test_to_paste(report.target, check)
-    size = f"{_count(case.states, 'state')} and {_count(case.steps, 'step')}"
+    size = f"{counted(case.states, 'state')} and {counted(case.steps, 'step')}"
     if len(test) <= _BRIEF_TEST or verbose:
         lines += [f"The input, with {size}, as a test to paste:", "", *test.splitlines()]
     else:
@@ -74,11 +75,11 @@ def summary(report: SuiteResult) -> str:
         return (
             "FAILED: nothing was checked; select groups that the implementation's functions take."
         )
-    counts = _count(len(report.checks), "check")
+    counts = counted(len(report.checks), "check")
     if report.excused:
-        counts += f", {_count(len(report.excused), 'known failure')}"
+        counts += f", {counted(len(report.excused), 'known failure')}"
     problems = [
-        _count(len(found), noun)
+        counted(len(found), noun)
         for found, noun in ((report.faults, "fault"), (report.stale, "stale known failure"))
         if found
     ]
@@ -129,7 +130,7 @@ def _notes(report: SuiteResult) -> Iterator[str]:
     if verdicts["unjudged"]:
         yield f"Not judged, as rounding or a tie allows any answer: {verdicts['unjudged']}."
     for name, count in report.abandoned.items():
-        yield f"{name} kept hanging or crashing, so it missed {_count(count, 'case')}."
+        yield f"{name} kept hanging or crashing, so it missed {counted(count, 'case')}."
     yield from (f"Hint: {printable(hint)}." for hint in report.target.hints())
     yield from map(stale_text, report.stale)
     if meaning := pattern(report):
@@ -171,7 +172,3 @@ def _wrapped(text: str, width: int) -> str:
 def _brief(value: object) -> str:
     text = value if isinstance(value, str) else literal(value)
     return text if len(text) <= 400 else f"{text[:400]} ..."
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

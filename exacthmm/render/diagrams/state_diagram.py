@@ -6,7 +6,7 @@ from itertools import count, groupby
 
 from exacthmm.core.models.hmm import HMM
 from exacthmm.render.diagrams.trellis_graph import DRAWN_STATES
-from exacthmm.render.formats.drawing import (
+from exacthmm.render.drawing import (
     LINE_HEIGHT,
     Arrow,
     Box,

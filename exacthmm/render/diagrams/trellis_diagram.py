@@ -10,14 +10,7 @@ from itertools import pairwise
 from exacthmm.core.models.trellis import Trellis
 from exacthmm.quantities import Quantity
 from exacthmm.render.diagrams.trellis_graph import Column, TrellisGraph
-from exacthmm.render.formats.drawing import (
-    LINE_HEIGHT,
-    Arrow,
-    Box,
-    Drawing,
-    Inscription,
-    text_width,
-)
+from exacthmm.render.drawing import LINE_HEIGHT, Arrow, Box, Drawing, Inscription, text_width
 from exacthmm.render.notation import Notation
 
 _BAND_WIDTH = 900

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from exacthmm.core.engine.best_paths import maximisers
+from exacthmm.core.engine.recurrence import sweep
+from exacthmm.core.engine.semirings import REACHABILITY
 from exacthmm.core.models.hmm import Run
 from exacthmm.core.models.trellis import Trellis
 from exacthmm.core.problem import Problem, Query
 from exacthmm.errors import InputError, ZeroEvidenceError
 from exacthmm.quantities import BY_STATE, QUANTITIES, Quantity
-from exacthmm.render.formats.drawing import Style, label
+from exacthmm.render.drawing import Style, label
 from exacthmm.render.ledgers import observed, value_text
 from exacthmm.render.notation import Notation
 
@@ -75,22 +77,13 @@ class TrellisGraph:
 
     def _reached(self, steps: int) -> Iterator[set[int]]:
         """From the source on, the vertices at which a path of positive weight arrives."""
-        yield (reached := {TERMINAL})
-        for t in range(1, steps + 1 + (steps == len(self.run))):
-            reached = {
-                target
-                for target, sources in self._sources(t).items()
-                if any(self._weight(t, i, target) != 0 for i in sources if i in reached)
-            }
-            yield reached
-
-    def _sources(self, t: int) -> dict[int, Sequence[int]]:
-        chain = self.run.chain
-        if t == 1:
-            return dict.fromkeys(range(len(chain.initial.values)), (TERMINAL,))
-        if t > chain.length:
-            return {TERMINAL: range(len(chain.final.values))}
-        return dict(enumerate(chain.matrices[t - 2].sources))
+        yield {TERMINAL}
+        possible = self.run.chain.prefix(steps).map(lambda weight: weight != 0)
+        for _, column in sweep(REACHABILITY, possible):
+            yield (reached := {state for state, is_reached in enumerate(column) if is_reached})
+        ends = self.run.chain.final.values
+        if steps == len(self.run):
+            yield {TERMINAL for state in reached if ends[state] != 0}
 
     def _optimal_edges(self) -> tuple[set[Edge], set[Edge], str]:
         """Those of `best_path`, those of every optimum, and a sentence about them."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from exacthmm.render.formats.drawing import Drawing
+from exacthmm.render.drawing import Drawing
 from exacthmm.render.tables import Table
 
 

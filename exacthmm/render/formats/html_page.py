@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from exacthmm.render.drawing import Drawing
 from exacthmm.render.escaping import for_html
 from exacthmm.render.formats.blocks import Blank, Block, Filled, Heading, Lines, Meaning, Page, Row
-from exacthmm.render.formats.drawing import Drawing
 from exacthmm.render.formats.svg import svg
 from exacthmm.render.tables import Table, tabulated, with_caption
 

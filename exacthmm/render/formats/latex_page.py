@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from exacthmm.render.drawing import Drawing
 from exacthmm.render.escaping import for_latex
 from exacthmm.render.formats.blocks import Blank, Block, Filled, Heading, Lines, Meaning, Page, Row
-from exacthmm.render.formats.drawing import Drawing
 from exacthmm.render.formats.tikz import tikz
 from exacthmm.render.tables import Table, tabulated
 

@@ -2,17 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from exacthmm.render.drawing import FONT_SIZE, INK, PENS, Box, Drawing, Point, Style, coordinate
 from exacthmm.render.escaping import for_html
-from exacthmm.render.formats.drawing import (
-    FONT_SIZE,
-    INK,
-    PENS,
-    Box,
-    Drawing,
-    Point,
-    Style,
-    coordinate,
-)
 
 
 def svg(drawing: Drawing) -> str:

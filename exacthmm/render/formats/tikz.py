@@ -3,16 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from exacthmm.render.drawing import FONT_SIZE, PENS, Drawing, Inscription, Pen, Point, coordinate
 from exacthmm.render.escaping import for_latex
-from exacthmm.render.formats.drawing import (
-    FONT_SIZE,
-    PENS,
-    Drawing,
-    Inscription,
-    Pen,
-    Point,
-    coordinate,
-)
 
 _PIXEL = 0.75  # in points
 _PAGE_WIDTH, _PAGE_HEIGHT = 478, 640

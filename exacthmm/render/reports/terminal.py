@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from exacthmm.core.engine.chain import Chain, Path
 from exacthmm.core.models.trellis import Trellis
 from exacthmm.core.numbers.rounding import Rounding
-from exacthmm.errors import InputError
+from exacthmm.errors import InputError, counted
 from exacthmm.files.examples.claims import VERDICTS
 from exacthmm.files.examples.writing import decimal_text, number_text
 from exacthmm.render.escaping import visible
@@ -185,7 +185,7 @@ def _outcome(report: Report) -> Line:
     text = f"{file}: {_status(report)}: {_tally(report.counts)}"
     text += f" ({known} of them expected)" if known else ""
     if paths := report.enumerated_paths:
-        text += f"; cross-checked by enumeration of {_many(paths, 'path')}"
+        text += f"; cross-checked by enumeration of {counted(paths, 'path')}"
     return Line(text, "green" if report.ok else "red")
 
 
@@ -207,22 +207,18 @@ def _totals(reports: Sequence[Report], unusable: int) -> Iterator[Line]:
             by_cause.setdefault(cause, []).append(report.example.file)
     for cause, files in sorted(by_cause.items(), key=lambda item: -len(item[1])):
         yield Line("")
-        yield Line(f"{cause} in {_many(len(files), 'file')}: {CATALOGUE[cause].summary}", "bold")
+        yield Line(f"{cause} in {counted(len(files), 'file')}: {CATALOGUE[cause].summary}", "bold")
         yield Line("  " + ", ".join(files))
     statuses = Counter(_status(report).lower() for report in reports) + Counter(unusable=unusable)
     files_part = ", ".join(f"{count} {status}" for status, count in statuses.items())
     counts = sum((report.counts for report in reports), Counter[str]())
     yield Line("")
-    yield Line(f"{_many(statuses.total(), 'file')}: {files_part}; {_tally(counts)}", "bold")
+    yield Line(f"{counted(statuses.total(), 'file')}: {files_part}; {_tally(counts)}", "bold")
 
 
 def _tally(counts: Counter[str]) -> str:
     parts = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
-    return _many(counts.total(), "value") + (f": {parts}" if parts else "")
-
-
-def _many(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return counted(counts.total(), "value") + (f": {parts}" if parts else "")
 
 
 def _cut(text: str, width: int) -> str:

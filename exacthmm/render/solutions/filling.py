@@ -6,9 +6,8 @@ from functools import partial
 from exacthmm.core.numbers.printed import Printed
 from exacthmm.core.numbers.rounding import Rounding
 from exacthmm.core.problem import Query
-from exacthmm.errors import InputError, ZeroEvidenceError
+from exacthmm.errors import InputError, ZeroEvidenceError, located
 from exacthmm.files.examples.claims import UNDEFINED, Claim, Statement
-from exacthmm.files.loading import in_file
 from exacthmm.quantities import Quantity
 from exacthmm.quantities.lookup import Truth
 from exacthmm.quantities.sheet import Sheet
@@ -31,7 +30,7 @@ def fill(solution: Solution) -> None:
         solution.notes.append(BY_HAND)
     filled = solution.data.setdefault("filled", [])
     for claim in claims:
-        with in_file(example.file, claim.line):
+        with located(example.file, claim.line):
             texts = _answers(solution, claim, truth, carrier)
         solution.tables.append(_completed(claim, texts))
         filled += [

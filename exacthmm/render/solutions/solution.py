@@ -13,7 +13,7 @@ from exacthmm.core.inputs.labels import path_text
 from exacthmm.core.numbers.reals import Scale
 from exacthmm.core.numbers.rounding import Rounding
 from exacthmm.core.problem import Query
-from exacthmm.errors import InputError, ZeroEvidenceError, unknown
+from exacthmm.errors import InputError, ZeroEvidenceError, one_of
 from exacthmm.files.examples.example import Example
 from exacthmm.files.examples.writing import plain
 from exacthmm.quantities import QUANTITIES, Quantity
@@ -187,8 +187,7 @@ def solve(example: Example, names: Sequence[str], query: Query, style: Style) ->
     if style.round_each_step:
         solution.notes.append(BY_HAND)
     for name in names:
-        if name not in (*QUANTITIES, EVERY_PATH, INTERVALS):
-            raise InputError(unknown("quantity", name, (*QUANTITIES, EVERY_PATH, INTERVALS)))
+        one_of((*QUANTITIES, EVERY_PATH, INTERVALS), "quantity", name)
     for name in names or example.asks or _usual(solution):
         solution.add(name)
     return solution

@@ -7,14 +7,14 @@ from pathlib import Path
 from random import Random
 
 from exacthmm.core.numbers.reals import Scale
-from exacthmm.errors import InputError
-from exacthmm.files.loading import Example, in_file
+from exacthmm.errors import InputError, located
+from exacthmm.files.loading import Example
 from exacthmm.quantities import quantity_named
 from exacthmm.render.diagrams.state_diagram import state_diagram
 from exacthmm.render.diagrams.trellis_diagram import trellis_diagram
 from exacthmm.render.diagrams.trellis_graph import vertex_quantity
+from exacthmm.render.drawing import Drawing
 from exacthmm.render.formats.blocks import Page
-from exacthmm.render.formats.drawing import Drawing
 from exacthmm.render.formats.html_page import html_page
 from exacthmm.render.formats.latex_page import latex_page
 from exacthmm.render.formats.svg import svg
@@ -65,7 +65,7 @@ def sheets(examples: Sequence[Example], part: str, request: RenderOptions) -> di
     """One sheet an example: under `part` for a diagram, or else under `worksheet` and `key`."""
     made: dict[str, list[Page]] = {}
     for example, title in zip(examples, _titles(examples, request.title), strict=True):
-        with in_file(example.file):
+        with located(example.file):
             if part in DIAGRAMS:
                 pages = {part: Page(title, [diagram(example, part, request)])}
             else:

@@ -7,7 +7,7 @@ from random import Random
 from string import ascii_lowercase
 
 from exacthmm.core.problem import Problem, Query
-from exacthmm.errors import TooLargeError, ZeroEvidenceError
+from exacthmm.errors import TooLargeError, ZeroEvidenceError, counted
 from exacthmm.mistakes import Question
 from exacthmm.quantities import QUANTITIES
 from exacthmm.quantities.lookup import Truth
@@ -56,7 +56,7 @@ def _instructions(notation: Notation) -> Iterator[Block]:
     if notation.rounds:
         count = notation.places if notation.digits is None else notation.digits
         unit = "decimal place" if notation.digits is None else "significant digit"
-        yield f"Give each number to {count} {unit}{'s' * (count != 1)}."
+        yield f"Give each number to {counted(count or 0, unit)}."
 
 
 Offer = tuple[Query, list[Option]]

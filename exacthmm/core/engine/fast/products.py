@@ -12,7 +12,7 @@ from flint import fmpz
 
 from exacthmm.core.engine import recurrence
 from exacthmm.core.engine.arithmetic import INTEGERS, Arithmetic
-from exacthmm.core.engine.chain import Chain, Matrix, Pooled, Vector
+from exacthmm.core.engine.chain import Chain, Matrix, Pooled, Vector, Weight
 from exacthmm.core.engine.recurrence import Column
 from exacthmm.core.engine.semirings import SUM_PRODUCT, Semiring
 from exacthmm.core.progress import tracked
@@ -29,7 +29,7 @@ def propagator(arithmetic: Arithmetic) -> recurrence.Propagate:
     return partial(_propagate, arithmetic.dense) if arithmetic.dense else recurrence.propagate
 
 
-def _propagate(dense: Any, semiring: Semiring[Any], column: Column, matrix: Matrix) -> Column:
+def _propagate(dense: Any, semiring: Semiring[Weight], column: Column, matrix: Matrix) -> Column:
     if dense not in matrix.cache:
         worthwhile = _SPARSITY * matrix.edge_count >= matrix.height * matrix.width > 4
         matrix.cache[dense] = dense(matrix.rows()) if worthwhile else None
