@@ -1,6 +1,6 @@
 """Every limit on input and on exact answers. Past one, the refusal is quick."""
 
-from exacthmm.errors import TooLargeError
+from exacthmm.errors import InputError, TooLargeError
 
 FILE_BYTES = 32 * 2**20
 NESTING = 32
@@ -42,3 +42,10 @@ def require(size: int, limit: int, what: str, cure: str = "") -> None:
     """Raise TooLargeError where `size` is past `limit`."""
     if size > limit:
         raise TooLargeError(f"{what} is past the limit of {limit:,}" + (cure and f"; {cure}"))
+
+
+def require_whole(value: object, least: int, most: int, what: str) -> None:
+    """Raise InputError unless `value` is a whole number from `least` to `most`."""
+    if not isinstance(value, int) or value < least:
+        raise InputError(f"{what} is {value!r}; give a whole number, at least {least}")
+    require(value, most, what)

@@ -23,7 +23,7 @@ from exacthmm.generate import (
     generate_cover,
     generate_variants,
 )
-from exacthmm.generate.candidates.shape import TOPOLOGIES, require_whole
+from exacthmm.generate.candidates.shape import TOPOLOGIES
 from exacthmm.generate.request import words
 
 
@@ -95,7 +95,7 @@ def command(
     if covering and (count is not None or len(mistakes) > 1):
         raise InputError("`--exposes all` chooses its own cases; drop --count and other --exposes")
     if count is not None:
-        require_whole(count, 1, limits.GENERATED_CASES, "the count")
+        limits.require_whole(count, 1, limits.GENERATED_CASES, "the count")
     stem = "case" if covering else "variant"
     if out is not None:
         _require_usable(out, file_format, several=covering or (count or 1) > 1)

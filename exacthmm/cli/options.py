@@ -32,14 +32,10 @@ RowsBy = Annotated[
 ]
 
 
-def choice(kind: str, given: str, choices: Sequence[str]) -> str:
-    return one_of(choices, kind, given.lower())
-
-
 def output_format(given: str | None, out: Path | None, formats: Sequence[str]) -> str:
     """The format that is asked for, or else the one that the suffix of `--out` stands for."""
     if given is not None:
-        return choice("format", given, formats)
+        return one_of(formats, "format", given.lower())
     suffix = out.suffix.lower().removeprefix(".") if out else ""
     implied = _SUFFIXES.get(suffix, suffix)
     if implied not in formats:

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from exacthmm.cli.common import HOLDS
 from exacthmm.cli.options import Force
-from exacthmm.core.numbers.reals import Scale
+from exacthmm.core import Scale
 from exacthmm.errors import InputError
 from exacthmm.files.saving import require_absent, save
 

@@ -10,9 +10,8 @@ import typer
 
 from exacthmm.cli import common
 from exacthmm.cli.options import Force, Out, RosalindProblem, RowsBy, output_format
-from exacthmm.core.inputs.labels import split
+from exacthmm.core import Query, split
 from exacthmm.core.numbers.reals import checked_scale
-from exacthmm.core.problem import Query
 from exacthmm.errors import InputError, located
 from exacthmm.files import rosalind
 from exacthmm.files.loading import load

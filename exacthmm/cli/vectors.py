@@ -8,7 +8,7 @@ from typer import Option
 
 from exacthmm.cli.common import HOLDS, WRONG
 from exacthmm.cli.options import Force
-from exacthmm.core.progress import tracked
+from exacthmm.core import tracked
 from exacthmm.errors import InputError
 from exacthmm.files.saving import require_absent, save
 from exacthmm.generate.vectors.contents import SCHEMA_FILE, vector, vector_file

@@ -9,7 +9,7 @@ import typer
 
 from exacthmm.cli import common
 from exacthmm.cli.options import Force, Out, RosalindProblem, RowsBy, output_format
-from exacthmm.core.progress import tracked
+from exacthmm.core import tracked
 from exacthmm.errors import InputError, located
 from exacthmm.files import rosalind
 from exacthmm.files.loading import example_files, load

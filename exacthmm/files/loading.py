@@ -9,19 +9,11 @@ from exacthmm.errors import InputError, located, unknown
 from exacthmm.files import rosalind
 from exacthmm.files.examples.claims import ClaimReader
 from exacthmm.files.examples.example import Example
-from exacthmm.files.examples.problem_reader import (
-    MODEL_KEYS,
-    SHARED_KEYS,
-    TRELLIS_KEYS,
-    ProblemReader,
-)
+from exacthmm.files.examples.problem_reader import PROBLEM_KEYS, ProblemReader
 from exacthmm.files.yaml_tree import Entries, Text, parse_document, read_text
-
-__all__ = ["Example", "example_files", "load", "parse"]
 
 FORMAT_VERSION = "1"
 SUFFIXES = (".yaml", ".yml", ".json")
-PROBLEM_KEYS = (*MODEL_KEYS, *SHARED_KEYS, *TRELLIS_KEYS)
 KEYS = ("title", "source", "notes", "version", "$schema", *PROBLEM_KEYS, "claims")
 _OTHER_WORDS = {
     "start": "initial", "pi": "initial", "end": "final", "emissions": "emission",

@@ -9,10 +9,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from exacthmm.core.inputs.labels import Labels
-from exacthmm.core.models.hmm import HMM
-from exacthmm.core.models.reestimation import Training
-from exacthmm.core.problem import Problem, Query
+from exacthmm.core import HMM, Labels, Problem, Query, Training
 from exacthmm.errors import InputError, located, one_of, quoted, unknown
 from exacthmm.files.examples.claims import Claim, ClaimReader
 from exacthmm.files.examples.example import Example

@@ -4,9 +4,8 @@ from collections.abc import Hashable
 from typing import Unpack
 
 from exacthmm import limits
-from exacthmm.core.progress import tracked
+from exacthmm.core import tracked
 from exacthmm.errors import InputError, counted
-from exacthmm.generate.candidates.shape import require_whole
 from exacthmm.generate.cases import Case, confirmed, recipe
 from exacthmm.generate.cover import Cover, cover
 from exacthmm.generate.errors import ImpossibleError, NotFoundError, UnmetError
@@ -50,7 +49,7 @@ def generate_variants(
 
     Asking for more leaves the earlier ones as they were.
     """
-    require_whole(count, 1, limits.GENERATED_CASES, "the count")
+    limits.require_whole(count, 1, limits.GENERATED_CASES, "the count")
     request = _request(phenomena, exposes, options)
     source = recipe(request, [mistake.id for mistake in request.mistakes], count)
     cases: list[Case] = []

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from exacthmm.core.inputs.labels import Label
-from exacthmm.core.models.hmm import HMM, Run
-from exacthmm.core.problem import Problem
+from exacthmm.core import HMM, Label, Problem, Run
 from exacthmm.files import saving
 from exacthmm.files.examples.writing import example_document, example_text
 from exacthmm.generate.candidates.drafts import Draft

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from exacthmm.core.progress import tracked
+from exacthmm.core import tracked
 from exacthmm.generate.candidates.drafts import Draft
 from exacthmm.generate.cases import Case, confirmed, recipe
 from exacthmm.generate.errors import NotFoundError, UnmetError
@@ -61,7 +61,7 @@ def cover(request: Request) -> Cover:
 
 
 def _plain_cases(request: Request) -> Iterator[tuple[Draft, list[Mistake]]]:
-    """Changing the likelihood and the best path count extra: many programs give nothing else."""
+    """Prefers mistakes that change the likelihood or best path, all that many programs give."""
     attempts = range(1 if request.shape.is_long else _CANDIDATES)
     drafts = (find(request, RandomChoices(request.seed, "plain", attempt)) for attempt in attempts)
     feats = {draft: _feats(draft, request) for draft in drafts}

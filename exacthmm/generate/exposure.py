@@ -5,8 +5,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from exacthmm.core.numbers.rounding import Rounding
-from exacthmm.core.problem import Problem
+from exacthmm.core import Problem
 from exacthmm.errors import ZeroEvidenceError
 from exacthmm.generate.topics import Topic, question_about
 from exacthmm.mistakes import NAN, Answer, Mistake, Question
@@ -76,13 +75,7 @@ def _agree(given: Any, due: Any, answer: Answer, right: Answer) -> bool:
     if isinstance(given, str) and given == NAN:
         return False
     if (answer.scale, answer.factor) != (right.scale, right.factor):
-        given, due = _as_reported(given, answer), _as_reported(due, right)
+        given, due = answer.reported(given), right.reported(due)
         if given is None or due is None:
             return given is due and answer.factor > 0
     return bool(abs(given - due) <= _TOLERANCE * abs(due))
-
-
-def _as_reported(value: Fraction, answer: Answer) -> Fraction | None:
-    """The number that is written down, to ample digits; None for the logarithm of 0."""
-    rounded = Rounding(scale=answer.scale)(value)
-    return None if rounded.is_infinite() else Fraction(rounded) * answer.factor

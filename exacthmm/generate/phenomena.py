@@ -4,11 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
+from exacthmm.core import Run
 from exacthmm.core.engine.arithmetic import INTEGERS
 from exacthmm.core.engine.recurrence import sweep
 from exacthmm.core.engine.semirings import REACHABILITY
-from exacthmm.core.models.hmm import Run
-from exacthmm.errors import one_of
 from exacthmm.generate.candidates.sketch import Sketch
 from exacthmm.generate.scoring import blemishes, distances
 from exacthmm.generate.scoring.greedy import shortcuts_fail
@@ -127,7 +126,3 @@ _TABLE = (
 )
 
 PHENOMENA: dict[str, Phenomenon] = {phenomenon.name: phenomenon for phenomenon in _TABLE}
-
-
-def phenomenon_named(name: str) -> Phenomenon:
-    return PHENOMENA[one_of(PHENOMENA, "phenomenon", name)]

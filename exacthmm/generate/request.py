@@ -5,18 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import TypedDict, TypeVar, Unpack
 
-from exacthmm.core.inputs.labels import split
-from exacthmm.core.models.hmm import Run
+from exacthmm import limits
+from exacthmm.core import Run, split
+from exacthmm.errors import one_of
 from exacthmm.generate.candidates.drafts import drawn
-from exacthmm.generate.candidates.shape import (
-    Names,
-    Shape,
-    require_whole,
-    state_names,
-    symbol_names,
-)
+from exacthmm.generate.candidates.shape import Names, Shape, state_names, symbol_names
 from exacthmm.generate.exposure import Examination
-from exacthmm.generate.phenomena import Phenomenon, phenomenon_named
+from exacthmm.generate.phenomena import PHENOMENA, Phenomenon
 from exacthmm.generate.random_choices import RandomChoices
 from exacthmm.generate.scoring.distances import UNDERFLOW_BITS
 from exacthmm.generate.topics import Topic, chosen_topics, further_topics, usual_topics
@@ -60,7 +55,7 @@ class Request:
         if stray := options.keys() - Options.__annotations__.keys():
             raise TypeError(f"unexpected keyword argument {min(stray)!r}")
         given: Options = {key: v for key, v in options.items() if v is not None}  # type: ignore[assignment]
-        require_whole(given.get("effort", 1), 1, _MOST_EFFORT, "the effort")
+        limits.require_whole(given.get("effort", 1), 1, _MOST_EFFORT, "the effort")
         if "show" in given:
             given["show"] = words(given["show"] or ())
         names = words(phenomena)
@@ -73,7 +68,9 @@ class Request:
             _or(given.get("denominator"), _DENOMINATOR),
             _or(given.get("topology"), "full"),
         )
-        return cls(shape, tuple(map(phenomenon_named, names)), given)
+        return cls(
+            shape, tuple(PHENOMENA[one_of(PHENOMENA, "phenomenon", n)] for n in names), given
+        )
 
     @property
     def seed(self) -> int:
@@ -103,7 +100,7 @@ class Request:
     def suited_to(self, mistake: Mistake, up_to_oddities: int = 5) -> "Request | None":
         """This request, or the first variation of it in which trial drafts expose the mistake.
 
-        Trying them keeps what each mistake needs out of this package, and in its model alone.
+        It finds out by trying, so that this package need not know what each mistake needs.
         """
         allowed = (other for other in self._variations() if other.shape.oddities <= up_to_oddities)
         return next((other for other in allowed if other.can_expose(mistake)), None)

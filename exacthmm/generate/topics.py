@@ -3,10 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from exacthmm.core.engine.computation import Form
-from exacthmm.core.numbers.reals import Scale
+from exacthmm.core import Form, Problem, Query, Scale
 from exacthmm.core.numbers.rounding import DEFAULT_DIGITS
-from exacthmm.core.problem import Problem, Query
 from exacthmm.errors import InputError, ZeroEvidenceError
 from exacthmm.generate.candidates.shape import Shape
 from exacthmm.mistakes import Question

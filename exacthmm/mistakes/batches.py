@@ -4,9 +4,10 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from exacthmm.core import Parameters
 from exacthmm.core.engine.arithmetic import INTEGERS
 from exacthmm.core.models.learning import Learner
-from exacthmm.core.models.reestimation import Counts, Parameters
+from exacthmm.core.models.reestimation import Counts
 from exacthmm.mistakes.mistake import Answer, Mistake, Question, Variant
 
 

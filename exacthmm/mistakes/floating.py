@@ -7,12 +7,11 @@ from fractions import Fraction
 
 from flint import arb
 
-from exacthmm.core.engine.arithmetic import INTEGERS, Value, balls
+from exacthmm.core import HMM, Trellis, Value
+from exacthmm.core.engine.arithmetic import INTEGERS, balls
 from exacthmm.core.engine.chain import Chain, Matrix, Pooled, Vector, Weight
 from exacthmm.core.engine.recurrence import enter, propagate, sweep
 from exacthmm.core.engine.semirings import MAX_PRODUCT, SUM_PRODUCT, Semiring
-from exacthmm.core.models.hmm import HMM
-from exacthmm.core.models.trellis import Trellis
 from exacthmm.mistakes import symptoms
 from exacthmm.mistakes.mistake import (
     NAN,
@@ -152,22 +151,17 @@ MISTAKES = (
         "scale-factors-lost",
         "the columns are rescaled, and the factors are not multiplied back in",
         (
-            instead({"likelihood": _last_scale_factor}),
-            instead({"likelihood": lambda _: Fraction(1)}),
+            instead(likelihood=_last_scale_factor),
+            instead(likelihood=lambda _: Fraction(1)),
         ),
         in_programs=(
             instead(
-                {
-                    "likelihood": _without_first_scale_factor,
-                    "best_path_probability": lambda _: Fraction(1),
-                }
+                likelihood=_without_first_scale_factor, best_path_probability=lambda _: Fraction(1)
             ),
             instead(
-                {
-                    "best_path_probability": lambda question: max(
-                        question.run.viterbi(len(question.run), normalized=True)
-                    )
-                }
+                best_path_probability=lambda question: max(
+                    question.run.viterbi(len(question.run), normalized=True)
+                )
             ),
         ),
     ),

@@ -1,16 +1,22 @@
 """What a mistake is, and the few shapes that most mistakes take."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
+from exacthmm.core import (
+    HMM,
+    Form,
+    Problem,
+    Query,
+    Scale,
+    TableFormula,
+    Trellis,
+    Values,
+    approximate,
+)
 from exacthmm.core.engine.chain import Chain
-from exacthmm.core.engine.computation import Form
-from exacthmm.core.models.hmm import HMM
-from exacthmm.core.models.trellis import Trellis, Values
-from exacthmm.core.numbers.reals import Scale
-from exacthmm.core.problem import Problem, Query
 from exacthmm.errors import ExactHMMError
 from exacthmm.mistakes.symptoms import Signs
 from exacthmm.quantities import QUANTITIES, Quantity
@@ -42,6 +48,11 @@ class Question:
         quantity = self.quantity if name is None else QUANTITIES[name]
         return quantity.table(problem or self.problem, replace(self.query, **changes), **self.form)
 
+    def tabulated(self, formula: TableFormula) -> Values:
+        """The table of a formula that stands in for the quantity's own."""
+        table = self.run.edge_table if "to" in self.quantity.axes else self.run.table
+        return table(formula, self.query.t, **self.form)
+
     def answer(self, table: Values) -> "Answer":
         return Answer(table, self.scale)
 
@@ -56,6 +67,11 @@ class Answer:
     table: Values
     scale: Scale
     factor: Fraction = Fraction(1)
+
+    def reported(self, value: Values) -> Fraction | None:
+        """One value as it is written down, to ample digits; None for the logarithm of 0."""
+        number = approximate(value, self.scale)
+        return None if number is None else number * self.factor
 
 
 NAN = "nan"
@@ -125,7 +141,7 @@ def with_model(change: Callable[[HMM], HMM | None]) -> Variant:
     return variant
 
 
-def instead(substitutes: Mapping[str, str | Callable[[Question], Values]]) -> Variant:
+def instead(**substitutes: str | Callable[[Question], Values]) -> Variant:
     """For some quantities, another one by name, or a table from a function (None: not here)."""
 
     def variant(question: Question) -> Answer | None:

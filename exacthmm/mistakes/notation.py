@@ -3,7 +3,7 @@
 from fractions import Fraction
 from functools import partial
 
-from exacthmm.core.numbers.reals import SCALES, Scale
+from exacthmm.core import SCALES, Scale
 from exacthmm.mistakes.mistake import Answer, Mistake, Question, Variant
 
 

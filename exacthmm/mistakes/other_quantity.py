@@ -4,20 +4,20 @@ from collections.abc import Callable
 from dataclasses import replace
 from math import prod
 
+from exacthmm.core import TableFormula, Values
 from exacthmm.core.engine import sums
 from exacthmm.core.engine.arithmetic import Arithmetic
 from exacthmm.core.engine.chain import Chain
 from exacthmm.core.engine.marginals import Passes
 from exacthmm.core.engine.recurrence import sweep, weigh, zero_evidence
 from exacthmm.core.engine.semirings import SUM_PRODUCT
-from exacthmm.core.models.trellis import TableFormula, Values
 from exacthmm.mistakes.mistake import Answer, Mistake, Question, instead
 from exacthmm.mistakes.symptoms import PROPORTIONS
 from exacthmm.mistakes.traceback import through_the_forward_table
 
 
 def _by_formula(formula: TableFormula) -> Callable[[Question], Values]:
-    return lambda question: question.run.table(formula, question.query.t, **question.form)
+    return lambda question: question.tabulated(formula)
 
 
 def _max_backward(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
@@ -40,10 +40,6 @@ def _undivided(posterior: TableFormula) -> TableFormula:
     return formula
 
 
-def _pair_formula(formula: TableFormula) -> Callable[[Question], Values]:
-    return lambda question: question.run.edge_table(formula, question.query.t, **question.form)
-
-
 def _filtered_pairs(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
     behind = [column for _, column in sweep(SUM_PRODUCT, chain)]
     joint = (
@@ -61,7 +57,7 @@ def _best_prefix(question: Question) -> Values:
 
 
 def _last_column(name: str, total: Callable[[Values], Values]) -> Callable[[Question], Values]:
-    """The recurrence and its last step disagree about whether to add or take the largest."""
+    """One table is filled rightly, and its last column is then combined the other way."""
 
     def value(question: Question) -> Values:
         run = question.run
@@ -102,10 +98,8 @@ def _skips_normalizing(question: Question) -> Answer | None:
 def _states_reversed(question: Question) -> Answer | None:
     if question.quantity.axes != ("t", "state") or question.quantity.kind != "number":
         return None
-    table = question.table()
-    return question.answer(
-        [row[::-1] for row in table] if question.query.t is None else table[::-1]
-    )
+    table, is_whole = question.table(), question.query.t is None
+    return question.answer([row[::-1] for row in table] if is_whole else table[::-1])
 
 
 def _transition_alone(question: Question) -> Values:
@@ -122,50 +116,44 @@ MISTAKES = (
         "the largest term is taken where the terms should be added",
         (
             instead(
-                {
-                    "likelihood": _best_prefix,
-                    "forward": "viterbi",
-                    "backward": _by_formula(_max_backward),
-                    "filtered": lambda question: question.table("viterbi", normalized=True),
-                    "smoothed": _by_formula(_max_marginals),
-                }
+                likelihood=_best_prefix,
+                forward="viterbi",
+                backward=_by_formula(_max_backward),
+                filtered=lambda question: question.table("viterbi", normalized=True),
+                smoothed=_by_formula(_max_marginals),
             ),
         ),
-        in_programs=tuple(instead({"likelihood": mixed}) for mixed in _MIXED),
+        in_programs=tuple(instead(likelihood=mixed) for mixed in _MIXED),
     ),
     Mistake(
         "sum-for-max",
         "the terms are added where the largest should be taken",
         (
             instead(
-                {
-                    "best_path_probability": "likelihood",
-                    "viterbi": "forward",
-                    "best_path": through_the_forward_table,
-                }
+                best_path_probability="likelihood",
+                viterbi="forward",
+                best_path=through_the_forward_table,
             ),
         ),
-        in_programs=tuple(instead({"best_path_probability": mixed}) for mixed in _MIXED),
+        in_programs=tuple(instead(best_path_probability=mixed) for mixed in _MIXED),
     ),
     Mistake(
         "modes-for-path",
         "the most probable state at each step is taken, separately, for the best path",
         (
             instead(
-                {
-                    "best_path": "posterior_path",
-                    "best_path_probability": _of_the_modes("path_probability"),
-                    "best_path_posterior": _of_the_modes("path_posterior"),
-                }
+                best_path="posterior_path",
+                best_path_probability=_of_the_modes("path_probability"),
+                best_path_posterior=_of_the_modes("path_posterior"),
             ),
         ),
-        in_programs=(instead({"best_path": _filtered_modes}),),
+        in_programs=(instead(best_path=_filtered_modes),),
         is_misnomer=True,
     ),
     Mistake(
         "path-for-modes",
         "the best path is taken for the most probable state at each step",
-        (instead({"posterior_path": "best_path"}),),
+        (instead(posterior_path="best_path"),),
         is_misnomer=True,
     ),
     Mistake(
@@ -173,38 +161,34 @@ MISTAKES = (
         "later observations are ignored: this is filtering, not smoothing",
         (
             instead(
-                {
-                    "smoothed": "filtered",
-                    "pairwise": _pair_formula(_filtered_pairs),
-                    "posterior_path": _filtered_modes,
-                }
+                smoothed="filtered",
+                pairwise=_by_formula(_filtered_pairs),
+                posterior_path=_filtered_modes,
             ),
         ),
     ),
     Mistake(
         "smoothed-for-filtered",
         "later observations are used: this is smoothing, not filtering",
-        (instead({"filtered": "smoothed"}),),
+        (instead(filtered="smoothed"),),
     ),
     Mistake(
         "predicted-for-filtered",
         "the step's own observation is not yet used: this is prediction, not filtering",
-        (instead({"filtered": "predicted"}),),
+        (instead(filtered="predicted"),),
     ),
     Mistake(
         "unnormalized",
         "a joint weight is not divided by the total",
         (
             instead(
-                {
-                    "filtered": "forward",
-                    "smoothed": _by_formula(_undivided(sums.smoothed)),
-                    "pairwise": _pair_formula(_undivided(sums.pairwise)),
-                    "path_posterior": "path_probability",
-                    "best_path_posterior": "best_path_probability",
-                }
+                filtered="forward",
+                smoothed=_by_formula(_undivided(sums.smoothed)),
+                pairwise=_by_formula(_undivided(sums.pairwise)),
+                path_posterior="path_probability",
+                best_path_posterior="best_path_probability",
             ),
-            instead({"filtered": "unnormalized_filtered", "smoothed": "unnormalized_smoothed"}),
+            instead(filtered="unnormalized_filtered", smoothed="unnormalized_smoothed"),
             _skips_normalizing,
         ),
         signs=PROPORTIONS,
@@ -214,30 +198,26 @@ MISTAKES = (
         "a scaled or normalised value is given for the joint weight",
         (
             instead(
-                {
-                    "forward": _normalized,
-                    "backward": _normalized,
-                    "viterbi": _normalized,
-                    "path_probability": "path_posterior",
-                    "best_path_probability": "best_path_posterior",
-                }
+                forward=_normalized,
+                backward=_normalized,
+                viterbi=_normalized,
+                path_probability="path_posterior",
+                best_path_probability="best_path_posterior",
             ),
             instead(
-                {
-                    "forward": "unnormalized_filtered",
-                    "backward": _scaled_backward(first_factor=0),
-                    "viterbi": "viterbi_message",
-                }
+                forward="unnormalized_filtered",
+                backward=_scaled_backward(first_factor=0),
+                viterbi="viterbi_message",
             ),
-            instead({"backward": _scaled_backward(first_factor=1)}),
+            instead(backward=_scaled_backward(first_factor=1)),
         ),
     ),
     Mistake(
         "factor-omitted",
         "either the transitions or the emissions are left out of the product",
         (
-            instead({"path_probability": "path_prior", "edge_weight": _transition_alone}),
-            instead({"path_probability": "observations_given_path"}),
+            instead(path_probability="path_prior", edge_weight=_transition_alone),
+            instead(path_probability="observations_given_path"),
         ),
         in_code=False,
     ),

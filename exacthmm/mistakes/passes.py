@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
 
+from exacthmm.core import TableFormula, Trellis, Values
 from exacthmm.core.engine import sums
 from exacthmm.core.engine.arithmetic import Arithmetic
 from exacthmm.core.engine.chain import Chain, Matrix, Pooled
 from exacthmm.core.engine.marginals import Passes
 from exacthmm.core.engine.recurrence import Column, weigh, zero_evidence
 from exacthmm.core.engine.semirings import SUM_PRODUCT
-from exacthmm.core.models.trellis import TableFormula, Trellis, Values
 from exacthmm.mistakes.mistake import Question, Variant, instead
 
 Change = Callable[[Chain], Chain]
@@ -45,7 +44,7 @@ def smoothed_with(
             twice = chain.evidence[step].values
             yield weigh(SUM_PRODUCT, through[step], twice) if after_evidence else through[step]
 
-    return _divided("smoothed", joint, Trellis.table)
+    return _divided("smoothed", joint)
 
 
 def pairwise_with(backward: Change = unchanged, joining: Change = unchanged) -> tuple[Variant, ...]:
@@ -55,10 +54,10 @@ def pairwise_with(backward: Change = unchanged, joining: Change = unchanged) -> 
         passes = Passes(SUM_PRODUCT, chain, backward(chain))
         return map(partial(passes.through_edges, joining(chain)), steps)
 
-    return _divided("pairwise", joint, Trellis.edge_table)
+    return _divided("pairwise", joint)
 
 
-def _divided(name: str, joint: Joint, tabulate: Callable[..., Any]) -> tuple[Variant, ...]:
+def _divided(name: str, joint: Joint) -> tuple[Variant, ...]:
     """Wrong joint weights no longer sum to the likelihood, so it matters which one divides them."""
 
     def by_their_sum(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
@@ -67,28 +66,17 @@ def _divided(name: str, joint: Joint, tabulate: Callable[..., Any]) -> tuple[Var
     def by_the_likelihood(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
         if (likelihood := sums.likelihood(arithmetic, chain)) == 0:
             raise zero_evidence(chain)
-        for column in joint(_with_denominators_applied(arithmetic, chain), steps):
+        divided = arithmetic.divided
+        matrices, evidence = chain.matrices.map(divided), chain.evidence.map(divided)
+        values = Chain(divided(chain.initial), matrices, evidence, divided(chain.final))
+        for column in joint(values, steps):
             yield [mass / likelihood for mass in column]
 
     def table(formula: TableFormula, question: Question) -> Values:
-        run = question.run
-        return (
-            tabulate(run, formula, question.query.t, **question.form)
-            if is_rectangular(run)
-            else None
-        )
+        return question.tabulated(formula) if is_rectangular(question.run) else None
 
-    return tuple(
-        instead({name: partial(table, each)}) for each in (by_their_sum, by_the_likelihood)
-    )
-
-
-def _with_denominators_applied(arithmetic: Arithmetic, chain: Chain) -> Chain:
-    def applied(part: Any) -> Any:
-        return part.map(lambda weight: arithmetic.divide(weight, part.denominator))
-
-    matrices, evidence = chain.matrices.map(applied), chain.evidence.map(applied)
-    return Chain(applied(chain.initial), matrices, evidence, applied(chain.final))
+    divisions = by_their_sum, by_the_likelihood
+    return tuple(instead(**{name: partial(table, each)}) for each in divisions)
 
 
 def pairs_transposed(question: Question) -> Values:

@@ -93,19 +93,17 @@ def _shows_single_precision(failures: Sequence[Symptoms], passes: int) -> bool:
     return all_fit and len(errors) > passes and median(errors) > _SINGLE_ROUNDOFF / 32
 
 
-def _all_are(test: Callable[[Symptoms], bool], failures: Sequence[Symptoms]) -> bool:
-    return bool(failures) and all(map(test, failures))
+def _shows_nan(failures: Sequence[Symptoms], _: int) -> bool:
+    return {*map(_is_nan_among_zeros, _ordinary(failures))} == {True}
 
 
 def _shows_proportions(failures: Sequence[Symptoms], _: int) -> bool:
-    telling = [failure for failure in failures if failure.is_telling]
-    return bool(_ordinary(failures)) and _all_are(lambda f: f.is_proportional, telling)
+    telling = {failure.is_proportional for failure in failures if failure.is_telling}
+    return bool(_ordinary(failures)) and telling == {True}
 
 
 UNDERFLOW = Signs(1, _shows_underflow, _underflows, lacks="range")
-NAN_AMONG_ZEROS = Signs(
-    2, lambda failures, _: _all_are(_is_nan_among_zeros, _ordinary(failures)), _is_nan_among_zeros
-)
+NAN_AMONG_ZEROS = Signs(2, _shows_nan, _is_nan_among_zeros)
 FLOOR = Signs(3, _shows_floor, _could_be_floor)
 SINGLE_PRECISION = Signs(4, _shows_single_precision, _is_single_rounding, lacks="precision")
 PROPORTIONS = Signs(5, _shows_proportions, lambda failure: failure.is_proportional)

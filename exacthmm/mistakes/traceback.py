@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
+from exacthmm.core import NamedPath
 from exacthmm.core.engine.chain import Chain, Path
 from exacthmm.core.engine.recurrence import Column, sweep, weigh
 from exacthmm.core.engine.semirings import MAX_PRODUCT, SUM_PRODUCT
-from exacthmm.core.models.trellis import NamedPath
 from exacthmm.mistakes.mistake import Answer, Mistake, Question, Variant
 
 Decoder = Callable[[Chain, Sequence[Column]], Path]

@@ -4,12 +4,11 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
+from exacthmm.core import HMM, Run, Trellis
 from exacthmm.core.engine.chain import Chain, Matrix, Pooled, Vector, Weight
 from exacthmm.core.engine.recurrence import propagate
 from exacthmm.core.engine.semirings import MAX_PRODUCT, SUM_PRODUCT, Semiring
 from exacthmm.core.engine.sums import without_first_layer
-from exacthmm.core.models.hmm import HMM, Run
-from exacthmm.core.models.trellis import Trellis
 from exacthmm.mistakes import passes
 from exacthmm.mistakes.mistake import Mistake, instead, with_model, with_weights
 from exacthmm.mistakes.passes import is_rectangular
@@ -177,7 +176,7 @@ MISTAKES = (
         "backward-includes-emission",
         "the backward value includes the emission of its own step",
         (
-            instead({"backward": passes.backward_with_evidence}),
+            instead(backward=passes.backward_with_evidence),
             *passes.smoothed_with(after_evidence=True),
         ),
     ),
@@ -192,7 +191,7 @@ MISTAKES = (
             *passes.smoothed_with(forward=passes.transposed),
             *passes.pairwise_with(backward=passes.transposed),
             *passes.pairwise_with(joining=passes.transposed),
-            instead({"pairwise": passes.pairs_transposed}),
+            instead(pairwise=passes.pairs_transposed),
         ),
     ),
     Mistake(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from exacthmm.core.numbers.reals import Scale
+from exacthmm.core import Scale
 from exacthmm.errors import InputError, one_of, quoted
 
 # The values of each declaration, the default first.

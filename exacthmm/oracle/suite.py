@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from exacthmm.core.progress import tracked
+from exacthmm.core import tracked
 from exacthmm.errors import InputError, unknown
 from exacthmm.oracle.cases import fixed_cases, random_cases
 from exacthmm.oracle.cases.case import GROUPS, CheckCase
@@ -68,6 +68,15 @@ class SuiteResult:
     def ok(self) -> bool:
         judged = any(check.verdict != "unjudged" for check in self.checks)
         return judged and not self.faults and not self.stale
+
+    @property
+    def zero_evidence_choices(self) -> dict[str, list[str]]:
+        """Each acceptable answer to an impossible sequence, with the operations that gave it."""
+        choices: dict[str, dict[str, None]] = {}
+        for check in self.checks:
+            if check.verdict == "undefined":
+                choices.setdefault(check.judgement.detail, {})[check.operation.name] = None
+        return {choice: list(names) for choice, names in choices.items()}
 
     @property
     def cells(self) -> dict[tuple[str, str], list[Check]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from exacthmm.core.problem import Query
+from exacthmm.core import Query
 
 Sign = Literal["+", "x", "/", "max"]
 Expression = Any  # a Term, a Cell, or a weight

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from exacthmm.core import Problem, Query
 from exacthmm.core.engine.chain import Chain, Vector
-from exacthmm.core.problem import Problem, Query
 from exacthmm.quantities.expressions import Cell, Expression, Term, plus, products, times
 
 

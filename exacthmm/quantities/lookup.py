@@ -3,10 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 
-from exacthmm.core.engine.arithmetic import Value
-from exacthmm.core.engine.computation import Form
-from exacthmm.core.models.trellis import Values
-from exacthmm.core.problem import Problem, Query
+from exacthmm.core import Form, Problem, Query, Value, Values
 from exacthmm.errors import ZeroEvidenceError
 from exacthmm.quantities import QUANTITIES, Quantity
 from exacthmm.quantities.expressions import Cell

@@ -4,10 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from exacthmm.core.engine.computation import Form
-from exacthmm.core.models.reestimation import Parameters
-from exacthmm.core.models.trellis import Values
-from exacthmm.core.problem import Problem, Query
+from exacthmm.core import Form, Parameters, Problem, Query, Values
 from exacthmm.errors import InputError
 from exacthmm.quantities.expressions import Cell, Expression, over, plus, times
 from exacthmm.quantities.formulas import Formulas, Operands

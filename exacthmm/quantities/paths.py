@@ -3,15 +3,12 @@
 from collections.abc import Sequence
 from itertools import islice
 
+from exacthmm.core import Label, NamedPath, Query, Trellis, exact_text, path_text
 from exacthmm.core.engine import scaled_tables
-from exacthmm.core.inputs.labels import Label, path_text
-from exacthmm.core.models.trellis import NamedPath, Trellis
-from exacthmm.core.numbers.rationals import exact_text
-from exacthmm.core.problem import Query
 from exacthmm.errors import InputError
 from exacthmm.quantities.expressions import Cell, Term, largest, over, shares, times
 from exacthmm.quantities.formulas import Formulas, Operands
-from exacthmm.quantities.quantity import BY_STATE, Choice, Quantity, of_trellis, with_end_weights
+from exacthmm.quantities.quantity import BY_STATE, Choice, Quantity, of_trellis
 
 _LISTED_TIES = 12
 
@@ -147,7 +144,7 @@ QUANTITIES = (
         ),
     ),
     of_trellis(
-        "path_prior", **with_end_weights("P(z)", ", end weight included"), needs=_PATH,
+        "path_prior", "P(z)", needs=_PATH, of_end_weights=", end weight included",
         formulas=Formulas(lambda at: _along_path(at, emissions=False)),
     ),
     of_trellis(

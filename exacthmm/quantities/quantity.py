@@ -4,13 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Unpack
 
-from exacthmm.core.engine.computation import Form
+from exacthmm.core import Form, Label, Labels, Problem, Query, TableFormula, Trellis, Values
 from exacthmm.core.enumeration import Enumeration
-from exacthmm.core.inputs.labels import Label, Labels
-from exacthmm.core.models.trellis import TableFormula, Trellis, Values
-from exacthmm.core.problem import Problem, Query
 from exacthmm.errors import InputError
-from exacthmm.quantities.enumerated import Enumerated
 from exacthmm.quantities.expressions import Cell
 from exacthmm.quantities.formulas import Formulas
 
@@ -41,7 +37,7 @@ class Quantity:
     first_step: int = 1
     runs_backwards: bool = False  # each step is worked from the one after it
     rows: TableFormula | None = None  # the engine's formula for its table
-    enumerate: Callable[[Enumerated, Query], Values] | None = None  # the whole table, another way
+    enumerate: Callable[[Enumeration, Query], Values] | None = None  # the whole table, another way
     formulas: Formulas | None = None
     normalized_formulas: Formulas | None = None
     choice: Choice | None = None
@@ -111,17 +107,31 @@ class Quantity:
 
     def cells(self, problem: Problem, query: Query) -> Iterator[Query]:
         """The query completed in every way along the axes that it leaves open, in table order."""
-        axis = next((axis for axis in self.axes if getattr(query, axis) is None), None)
-        if axis is None:
-            yield query
+        return (cell for cell, _ in self.entries(problem, query, None))
+
+    def entries(
+        self, problem: Problem, query: Query, table: Values, depth: int = 0
+    ) -> Iterator[tuple[Query, Values]]:
+        """Each of `cells` with its value in what `table` gave, or with None for no table."""
+        if depth == len(self.axes):
+            yield query, table
             return
-        for name in self.names_along(problem, query, axis):
-            yield from self.cells(problem, query.at(**{axis: name}))
+        axis, wanted = self.axes[depth], getattr(query, self.axes[depth])
+        if axis == "t" and wanted is not None:
+            parts = [(wanted, table)]
+        else:
+            names = self.names_along(problem, query, axis)
+            parts = list(zip(names, [None] * len(names) if table is None else table, strict=True))
+            if wanted is not None:
+                parts = [parts[self.labels(problem, query, axis).index(wanted, (axis,))]]
+        for name, part in parts:
+            yield from self.entries(problem, query.at(**{axis: name}), part, depth + 1)
 
 
 def of_trellis(
     name: str, meaning: str, axes: tuple[str, ...] = (), kind: Kind = "number",
-    options: tuple[str, ...] = (), needs: tuple[str, ...] = (), **traits: Any,
+    options: tuple[str, ...] = (), needs: tuple[str, ...] = (), of_end_weights: str = "",
+    **traits: Any,
 ) -> Quantity:  # fmt: skip
     """A quantity that is a method of `Trellis`, or else a table of the engine's `rows`."""
 
@@ -132,18 +142,13 @@ def of_trellis(
             return run.table(traits["rows"], **arguments, **form)
         return getattr(run, name)(**arguments, **(form if kind == "number" else {}))
 
-    def enumerate(paths: Enumerated, query: Query) -> Values:
-        return getattr(paths.of(query), name)(*(getattr(query, key) for key in needs))
+    def enumerate(paths: Enumeration, query: Query) -> Values:
+        return getattr(paths, name)(*(getattr(query, key) for key in needs))
+
+    def wording(problem: Problem, _: Query) -> str:
+        return meaning if problem.model and not problem.model.final else meaning + of_end_weights
 
     traits.setdefault("enumerate", enumerate if hasattr(Enumeration, name) else None)
     qualifiers = (*options, "sequence", "iteration")
-    return Quantity(name, meaning, compute, axes, kind, qualifiers, needs, **traits)
-
-
-def with_end_weights(meaning: str, remark: str) -> dict[str, Any]:
-    """A `meaning` whose `wording` leaves the remark out for a model without end weights."""
-
-    def wording(problem: Problem, _: Query) -> str:
-        return meaning if problem.model and not problem.model.final else meaning + remark
-
-    return {"meaning": meaning + remark, "wording": wording}
+    whole = meaning + of_end_weights
+    return Quantity(name, whole, compute, axes, kind, qualifiers, needs, wording=wording, **traits)

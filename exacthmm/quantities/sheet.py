@@ -7,12 +7,8 @@ from math import prod
 from typing import Any, NamedTuple
 
 from exacthmm import limits
-from exacthmm.core.engine.arithmetic import Value
+from exacthmm.core import Query, Rounding, Value, Values, power
 from exacthmm.core.engine.chain import Weight
-from exacthmm.core.models.trellis import Values
-from exacthmm.core.numbers.irrational import power
-from exacthmm.core.numbers.rounding import Rounding
-from exacthmm.core.problem import Query
 from exacthmm.errors import InputError
 from exacthmm.quantities import QUANTITIES, Quantity
 from exacthmm.quantities.expressions import Cell, Expression, Sign

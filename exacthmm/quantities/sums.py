@@ -1,29 +1,11 @@
 """Sums over paths: the likelihood, the two passes, and the posteriors."""
 
+from exacthmm.core import Form, Problem, Query, Values
 from exacthmm.core.engine import scaled_tables, sums
-from exacthmm.core.engine.computation import Form
 from exacthmm.core.models.sequences import Sequences
-from exacthmm.core.models.trellis import Values
-from exacthmm.core.problem import Problem, Query
-from exacthmm.quantities.expressions import (
-    Cell,
-    Expression,
-    Term,
-    over,
-    plus,
-    products,
-    shares,
-    times,
-)
+from exacthmm.quantities.expressions import Cell, Term, over, plus, products, shares, times
 from exacthmm.quantities.formulas import Formulas, Operands
-from exacthmm.quantities.quantity import (
-    BY_EDGE,
-    BY_STATE,
-    BY_STEP,
-    Quantity,
-    of_trellis,
-    with_end_weights,
-)
+from exacthmm.quantities.quantity import BY_EDGE, BY_STATE, BY_STEP, Quantity, of_trellis
 
 
 def _likelihood(problem: Problem, query: Query, form: Form) -> Values:
@@ -61,7 +43,7 @@ def _updated(at: Operands) -> list[Term]:
     return at.weighed(at.arriving("filtered"))
 
 
-def _step_back(at: Operands, normalized: bool = False) -> list[Expression]:
+def _step_back(at: Operands, normalized: bool = False) -> list[Term]:
     """The last column is the end weights, which books use without normalising them."""
     if at.t == at.last:
         return list(at.chain.final.values)
@@ -94,7 +76,7 @@ QUANTITIES = (
     Quantity(
         "likelihood", "P(y), the total weight of all paths", _likelihood,
         options=("t", "sequence", "iteration"),
-        enumerate=lambda paths, query: paths.of(query).likelihood(),
+        enumerate=lambda paths, _: paths.likelihood(),
         same_as=lambda query: None if query.t is None else Cell("prefix_likelihood", query),
         formulas=Formulas(
             _from_the_last_column,
@@ -115,7 +97,7 @@ QUANTITIES = (
         formulas=Formulas(lambda at: at.weighed(at.arriving("forward"))),
     ),
     of_trellis(
-        "backward", **with_end_weights("P(yt+1..T | zt)", ", end weights included"), axes=BY_STATE,
+        "backward", "P(yt+1..T | zt)", BY_STATE, of_end_weights=", end weights included",
         options=("normalized",), rows=sums.backward, runs_backwards=True,
         formulas=Formulas(_step_back),
         normalized_formulas=Formulas(

@@ -8,9 +8,9 @@ from functools import cache
 from typing import Generic, TypeVar
 
 from exacthmm import limits
+from exacthmm.core import Problem, Query
 from exacthmm.core.engine.chain import Chain, Weight
 from exacthmm.core.models.model import Address, each_replaced
-from exacthmm.core.problem import Problem, Query
 from exacthmm.errors import ExactHMMError
 from exacthmm.quantities import QUANTITIES
 from exacthmm.quantities.expressions import Cell, Expression, Sign, Term
@@ -99,12 +99,10 @@ class Evaluator(ABC, Generic[Number]):
 
     def each_way(self, cell: Cell) -> Iterator[tuple[Formula, Number]]:
         """The cell by each way that can be carried through."""
-        try:
+        with suppress(ExactHMMError):
             for formula, expression in self.workings.ways(cell):
                 with suppress(ExactHMMError, ZeroDivisionError):
                     yield formula, self.evaluate(expression)
-        except ExactHMMError:
-            return
 
     def evaluate(self, expression: Expression) -> Number:
         pending = [expression]

@@ -1,16 +1,12 @@
 """Lays a computed quantity out as a textbook would: time down, states across."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from fractions import Fraction
 from itertools import groupby, islice
 
-from exacthmm.core.inputs.labels import Label, path_text
-from exacthmm.core.models.hmm import Run
-from exacthmm.core.models.trellis import Trellis, Values
-from exacthmm.core.numbers.rationals import decimal_places, exact_text
-from exacthmm.core.numbers.rounding import Rounding
-from exacthmm.core.problem import Problem, Query
+from exacthmm.core import Problem, Query, Rounding, Run, Trellis, Values, exact_text, path_text
+from exacthmm.core.numbers.rationals import decimal_places
 from exacthmm.files.examples.writing import decimal_text, number_text
 from exacthmm.quantities import Quantity
 from exacthmm.render.tables import Table
@@ -19,7 +15,7 @@ LISTED_PATHS = 100  # tied paths can be exponentially many
 WHOLE = Query()
 
 CellText = Callable[[Query, Values], str]
-Entry = tuple[tuple[Label, ...], Values]  # a name along each axis, and the value there
+Entry = tuple[tuple[object, ...], str]  # a name along each axis, and the text there
 
 
 def ledger(
@@ -35,14 +31,11 @@ def ledger(
 
     With `fractions`, 0.108 prints as 27/250. `scale` says in the caption which logarithm is shown.
     """
-    return laid_out(
-        problem,
-        quantity,
-        table,
-        query,
-        lambda _, value: value_text(quantity, value, fractions),
-        scale,
-    )
+
+    def text(_: Query, value: Values) -> str:
+        return value_text(quantity, value, fractions)
+
+    return laid_out(problem, quantity, table, query, text, scale)
 
 
 def laid_out(
@@ -65,8 +58,8 @@ def laid_out(
         return Table([quantity.name], [[text(query, table)]], title)
     axes = quantity.axes
     cells = [
-        (names, text(query.at(**dict(zip(axes, names, strict=True))), value))
-        for names, value in _entries(problem, quantity, table, query, axes)
+        (tuple(getattr(cell, axis) for axis in axes), text(cell, value))
+        for cell, value in quantity.entries(problem, query, table)
     ]
     header, rows = _grid(cells, axes, quantity.name)
     if axes[0] == "t" and isinstance(run := problem.run(query.sequence), Run):
@@ -117,31 +110,6 @@ def observed(run: Trellis, t: int) -> str:
         return ""
     symbol = run.data[t - 1]
     return "?" if symbol is None else str(run.model.symbols[symbol])
-
-
-def _entries(
-    problem: Problem, quantity: Quantity, table: Values, query: Query, axes: tuple[str, ...]
-) -> Iterator[Entry]:
-    if not axes:
-        yield (), table
-        return
-    axis, wanted = axes[0], getattr(query, axes[0])
-    parts: Iterable[tuple[Label, Values]]
-    if axis == "t":
-        steps = quantity.steps(problem, query)
-        parts = _along(steps, table) if wanted is None else [(wanted, table)]
-    else:
-        labels = quantity.labels(problem, query, axis)
-        parts = list(_along(labels.names, table))
-        parts = parts if wanted is None else [parts[labels.index(wanted, (axis,))]]
-    for name, part in parts:
-        within = query.at(t=name) if axis == "t" else query
-        for names, value in _entries(problem, quantity, part, within, axes[1:]):
-            yield (name, *names), value
-
-
-def _along(names: Sequence[Label], table: Values) -> Iterator[tuple[Label, Values]]:
-    return zip(names, [None] * len(names) if table is None else table, strict=True)
 
 
 def _grid(

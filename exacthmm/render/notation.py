@@ -6,10 +6,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from exacthmm import limits
-from exacthmm.core.engine.arithmetic import Value
-from exacthmm.core.numbers.irrational import BASES, Irrational
-from exacthmm.core.numbers.reals import Enclosed, Scale, compare
-from exacthmm.core.numbers.rounding import Rounding
+from exacthmm.core import Enclosed, Irrational, Rounding, Scale, Value, compare
+from exacthmm.core.numbers.irrational import BASES
 from exacthmm.errors import InputError, TooLargeError
 from exacthmm.quantities.expressions import Expression, Term
 from exacthmm.render.drawing import label

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-from exacthmm.core.models.hmm import HMM
-from exacthmm.core.models.trellis import Trellis
-from exacthmm.core.problem import Problem, Query
+from exacthmm.core import HMM, Problem, Query, Trellis
 from exacthmm.quantities import QUANTITIES
 from exacthmm.render.diagrams.state_diagram import state_diagram
 from exacthmm.render.diagrams.trellis_diagram import trellis_diagram

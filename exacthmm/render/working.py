@@ -4,11 +4,8 @@ from dataclasses import replace
 from math import prod
 from typing import Unpack
 
-from exacthmm.core.engine.arithmetic import Value
-from exacthmm.core.engine.computation import Form
-from exacthmm.core.numbers.irrational import Irrational
-from exacthmm.core.numbers.reals import Enclosed, Scale, checked_scale, is_zero
-from exacthmm.core.problem import Problem, Query
+from exacthmm.core import Enclosed, Form, Irrational, Problem, Query, Scale, Value, is_zero
+from exacthmm.core.numbers.reals import checked_scale
 from exacthmm.errors import InputError, ZeroEvidenceError
 from exacthmm.quantities import QUANTITIES, Quantity
 from exacthmm.quantities.expressions import Cell, Expression, Term

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from exacthmm.core.models.hmm import HMM, Run
-from exacthmm.core.models.trellis import Trellis
+from exacthmm.core import HMM, Run, Trellis
 from exacthmm.oracle.cases.strategies import distributions, weights
 
 __all__ = ["arrays", "distributions", "models", "observations", "runs", "trellises"]

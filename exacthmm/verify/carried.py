@@ -8,11 +8,7 @@ from functools import partial
 from typing import Any
 
 from exacthmm import limits
-from exacthmm.core.numbers.irrational import power
-from exacthmm.core.numbers.printed import Printed
-from exacthmm.core.numbers.reals import Scale
-from exacthmm.core.numbers.rounding import Rounding
-from exacthmm.core.problem import Problem, Query
+from exacthmm.core import Printed, Problem, Query, Rounding, Scale, power
 from exacthmm.errors import ExactHMMError
 from exacthmm.quantities import Quantity
 from exacthmm.quantities.expressions import Cell

@@ -7,16 +7,14 @@ from functools import partial
 from math import prod
 from typing import Any
 
-from exacthmm.core.engine.computation import Form
-from exacthmm.core.numbers.printed import Printed
-from exacthmm.core.problem import Problem, Query
+from exacthmm.core import Form, Printed, Problem, Query, approximate
 from exacthmm.errors import ExactHMMError
 from exacthmm.mistakes import CATALOGUE, FOLLOWS, NAN, Mistake, Question
 from exacthmm.mistakes.mistake import Answer, Variant, attempt
 from exacthmm.quantities import Quantity
 from exacthmm.quantities.lookup import Tables
 from exacthmm.verify.carried import reading_of
-from exacthmm.verify.digits import agreement, approximate
+from exacthmm.verify.digits import agreement
 from exacthmm.verify.results import Result
 
 _ACCEPTED_CHANCE = Fraction(1, 30)
@@ -69,8 +67,7 @@ class _Attempt:
     def approximately(self, result: Result) -> Any:
         if (value := self.value(result)) is None or self.answer is None:
             return None
-        number = approximate(value, self.answer.scale)
-        return None if number is None else number * self.answer.factor
+        return self.answer.reported(value)
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterator
 from math import prod
 
+from exacthmm.core import Query
 from exacthmm.core.engine.arithmetic import INTEGERS, IRRATIONALS
-from exacthmm.core.problem import Query
 from exacthmm.errors import ZeroEvidenceError
 from exacthmm.files.examples.example import Example
 from exacthmm.quantities import QUANTITIES
-from exacthmm.quantities.enumerated import Enumerated
 
 _MOST_PATHS = {INTEGERS: 1_000, IRRATIONALS: 100}
 _LONGEST = 20
@@ -25,20 +24,17 @@ def cross_check(example: Example) -> int:
     paths = sum(prod(map(len, run.labels)) for run in runs)
     if paths > _MOST_PATHS.get(runs[0].arithmetic, 0):
         return 0
-    enumerated = Enumerated(example.problem)
+    enumerations = [run.enumerate() for run in runs]
+    claimed = (statement for claim in example.claims for statement in claim.statements)
     asked = {
-        (
-            statement.quantity,
-            Query(path=statement.query.path, sequence=statement.query.sequence or 1),
-        )
-        for claim in example.claims
-        for statement in claim.statements
+        (s.quantity, Query(path=s.query.path, sequence=s.query.sequence or 1)) for s in claimed
     }
     totals = {(QUANTITIES["likelihood"], Query(sequence=n + 1)) for n in range(len(runs))}
     for quantity, query in asked | totals:
         if quantity.enumerate is not None:
             ours = _outcome(quantity.table, example.problem, query)
-            if ours != (theirs := _outcome(quantity.enumerate, enumerated, query)):
+            theirs = _outcome(quantity.enumerate, enumerations[(query.sequence or 1) - 1], query)
+            if ours != theirs:
                 raise AssertionError(f"`{quantity.name}`: {ours}, but by enumeration {theirs}")
     return paths
 

@@ -7,13 +7,11 @@ from functools import cache, lru_cache
 from statistics import median_low
 from typing import NamedTuple
 
-from exacthmm.core.numbers.printed import Printed
-from exacthmm.core.numbers.reals import Enclosed, Real, Scale, compare, is_zero
-from exacthmm.core.numbers.rounding import Rounding
+from exacthmm.core import Printed, Real, Scale, compare, is_zero
 from exacthmm.errors import TooLargeError
 
 UNIT_ROUNDOFF = Fraction(1, 2**53)
-_BARE_PLACES = 2  # a lone `0` or `1` would otherwise cover every probability on its side of 1/2
+_BARE_PLACES = 2  # a lone `0` or `1` is held to these, or any probability would round to it
 
 
 @lru_cache(maxsize=64)
@@ -96,20 +94,6 @@ def float_error(steps: int, states: int, log_likelihood: Fraction, iterations: i
     """
     roundings = 16 + steps * (states + 4 + abs(log_likelihood) / 2)
     return UNIT_ROUNDOFF * roundings * (1 + iterations)
-
-
-def approximate(value: Real, scale: Scale) -> Fraction | None:
-    """The value on its scale to 30 digits; None for minus infinity, 0 for the absurdly small."""
-    if isinstance(value, Fraction) and scale == "linear":
-        return value
-    try:
-        rounded = Rounding(digits=30, scale=scale)(value)
-    except TooLargeError:
-        assert isinstance(value, Enclosed)
-        rounded = Rounding(places=300, scale=scale)(value)
-    if rounded.is_infinite():
-        return None
-    return Fraction(rounded) if rounded.adjusted() > -(10**5) else Fraction(0)
 
 
 class Entry(NamedTuple):

@@ -5,10 +5,8 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import islice
 
+from exacthmm.core import Printed, exact_text, is_zero
 from exacthmm.core.models.sequences import Sequences
-from exacthmm.core.numbers.printed import Printed
-from exacthmm.core.numbers.rationals import exact_text
-from exacthmm.core.numbers.reals import is_zero
 from exacthmm.errors import InputError, ZeroEvidenceError, located
 from exacthmm.files.examples.claims import UNDEFINED, Claim, Statement
 from exacthmm.files.examples.example import Example

@@ -6,11 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from exacthmm.core import Enclosed, Printed, Rounding, exact_text
 from exacthmm.core.notebook import ShownInNotebooks
-from exacthmm.core.numbers.printed import Printed
-from exacthmm.core.numbers.rationals import exact_text
-from exacthmm.core.numbers.reals import Enclosed
-from exacthmm.core.numbers.rounding import Rounding
 from exacthmm.errors import TooLargeError, ZeroEvidenceError
 from exacthmm.files.examples.claims import UNDEFINED, Claim, Statement
 from exacthmm.files.examples.example import Example

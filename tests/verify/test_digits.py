@@ -8,6 +8,7 @@ from flint import arb
 
 from exacthmm.core.numbers.printed import parse_number
 from exacthmm.core.numbers.reals import Enclosed
+from exacthmm.core.numbers.rounding import approximate
 from exacthmm.errors import TooLargeError
 from exacthmm.verify import digits
 from tests.examples import MODEL, results_of, verdicts_of
@@ -52,14 +53,14 @@ def test_a_value_on_a_boundary_that_cannot_be_settled(true, expected):
 
 
 def test_approximations():
-    assert digits.approximate(Fraction(1, 3), "linear") == Fraction(1, 3)
-    assert digits.approximate(never_settled("0.3"), "linear") == Fraction(3, 10)
-    assert digits.approximate(never_settled("1e-200"), "linear") == Fraction(1, 10**200)
-    assert digits.approximate(never_settled("0"), "linear") == 0
-    assert digits.approximate(never_settled("1"), "ln") == 0
-    assert digits.approximate(Fraction(0), "ln") is None
-    assert digits.approximate(Fraction(2), "ln") == Fraction("0.693147180559945309417232121458")
-    assert digits.approximate(Enclosed(lambda _: arb("1e-200000"), None), "linear") == 0
+    assert approximate(Fraction(1, 3), "linear") == Fraction(1, 3)
+    assert approximate(never_settled("0.3"), "linear") == Fraction(3, 10)
+    assert approximate(never_settled("1e-200"), "linear") == Fraction(1, 10**200)
+    assert approximate(never_settled("0"), "linear") == 0
+    assert approximate(never_settled("1"), "ln") == 0
+    assert approximate(Fraction(0), "ln") is None
+    assert approximate(Fraction(2), "ln") == Fraction("0.693147180559945309417232121458")
+    assert approximate(Enclosed(lambda _: arb("1e-200000"), None), "linear") == 0
 
 
 def test_the_relative_error_is_the_documented_one():

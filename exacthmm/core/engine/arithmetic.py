@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cache, reduce
 from itertools import chain as concatenated
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 from flint import arb, arb_mat, fmpz_mat
 
@@ -19,6 +19,7 @@ from exacthmm.core.numbers import rationals
 from exacthmm.core.numbers.reals import ball_of
 
 Value = Any  # a Fraction, an Irrational, a sympy expression or a ball
+Part = TypeVar("Part", Vector, Matrix)
 
 _ZERO_BALL, _ONE_BALL = arb(0), arb(1)
 
@@ -39,6 +40,10 @@ class Arithmetic:
 
     def divide_by_powers(self, numerator: Weight, powers: Mapping[Weight, int]) -> Value:
         return self.divide(numerator, rationals.power_product(powers.items()))
+
+    def divided(self, part: Part) -> Part:
+        """A lifted vector or matrix, with its denominator applied to each weight."""
+        return part.map(lambda weight: self.divide(weight, part.denominator))
 
     def shares(self, column: Sequence[Weight]) -> list[Value] | None:
         """Each entry over the column's total; None if that is 0."""

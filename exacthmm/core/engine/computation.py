@@ -18,7 +18,7 @@ from exacthmm.core.numbers.rounding import Rounding
 from exacthmm.core.progress import tracked
 from exacthmm.errors import USE_DIGITS, InputError
 
-Formula = Callable[[Arithmetic, range], Iterable[list[Value]]]
+RowsOf = Callable[[Arithmetic, range], Iterable[list[Value]]]
 
 _CHEAP_BITS = 2**23  # a whole exact table this small costs less than enclosing it
 _WINDOW_BITS = 2**29  # the most to hold at once while settling close calls exactly
@@ -44,7 +44,7 @@ class Computation:
     balls uses up.
     """
 
-    formula: Formula
+    formula: RowsOf
     steps: range
     arithmetic: Arithmetic
     row_bits: Callable[[], int]

@@ -57,9 +57,9 @@ def weighted_uses(
     uses: dict[Hashable, Weight] = defaultdict(int)
     ends = [(origins.initial, [0]), (origins.final, [-1])]
     for vector, steps in (*ends, *_occurrences(origins.evidence)):
-        by_vertex = zip(*(visits[step] for step in steps), strict=True)
-        for origin, masses in zip(vector.values, by_vertex, strict=True):
-            uses[origin] += sum(masses)
+        masses = map(sum, zip(*map(visits.__getitem__, steps), strict=True))
+        for origin, mass in zip(vector.values, masses, strict=True):
+            uses[origin] += mass
     for matrix, steps in _occurrences(chain.matrices):
         leaving = list(zip(*(passes.forward[step] for step in steps), strict=True))
         entering = list(zip(*(passes.backward[step + 1][1] for step in steps), strict=True))

@@ -2,7 +2,7 @@
 
 from exacthmm.core.engine import sums, viterbi
 from exacthmm.core.engine.arithmetic import Arithmetic
-from exacthmm.core.engine.chain import Chain, Vector
+from exacthmm.core.engine.chain import Chain
 from exacthmm.core.engine.recurrence import propagate, weigh, zero_evidence
 from exacthmm.core.engine.semirings import SUM_PRODUCT
 
@@ -19,8 +19,8 @@ def unnormalized_backward(arithmetic: Arithmetic, chain: Chain, steps: range) ->
         if step == last:
             yield columns[last]
             continue
-        evidence, matrix = _values(arithmetic, chain.evidence[step + 1]), chain.matrices[step]
-        edges = matrix.transposed().map(lambda w, d=matrix.denominator: arithmetic.divide(w, d))  # type: ignore[misc]
+        evidence = arithmetic.divided(chain.evidence[step + 1]).values
+        edges = arithmetic.divided(chain.matrices[step].transposed())
         zero = arithmetic.divide(0, 1)
         onward = weigh(SUM_PRODUCT, columns[step + 1], evidence)
         yield [zero + value for value in propagate(SUM_PRODUCT, onward, edges)]
@@ -49,8 +49,4 @@ def _backward_as_printed(arithmetic: Arithmetic, chain: Chain, steps: range) -> 
     if inner:
         yield from sums.normalized_backward(arithmetic, chain, inner)
     if steps.stop == chain.length:
-        yield _values(arithmetic, chain.final)
-
-
-def _values(arithmetic: Arithmetic, vector: Vector) -> list[object]:
-    return [arithmetic.divide(value, vector.denominator) for value in vector.values]
+        yield list(arithmetic.divided(chain.final).values)

@@ -161,8 +161,7 @@ def entries_of(
 def grid_of(given: object, rows: Labels, columns: Labels, where: Where) -> list[Sequence[Any]]:
     """One row of entries a label, from lists or mappings at either level."""
     if len(rows.names) * len(columns.names) > limits.PARAMETERS:
-        limits.require(
-            len(rows) * len(columns), limits.PARAMETERS, f"the size of {describe(where)}"
-        )
+        size = f"the size of {describe(where)}"
+        limits.require(len(rows) * len(columns), limits.PARAMETERS, size)
     lines = entries_of(given, rows, where, absent={})
     return [entries_of(line, columns, (*where, i)) for i, line in enumerate(lines)]

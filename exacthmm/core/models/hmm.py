@@ -37,16 +37,15 @@ def compiler(parameters: Parameters, has_prior: bool) -> Callable[[Observed], Ch
     """The one place where an HMM becomes a chain. Its chains share their vectors and matrix."""
     initial, final = Vector(parameters.initial), Vector(parameters.final)
     matrix = Matrix.from_rows(parameters.transition)
-    vectors: dict[int | None, Vector] = {None: Vector([1] * len(parameters.initial))}
-
-    def evidence_of(symbol: int | None) -> Vector:
-        if symbol is not None and symbol not in vectors:
-            vectors[symbol] = Vector([row[symbol] for row in parameters.emission])
-        return vectors[symbol]
+    vectors: dict[int | None, Vector] = {}
 
     def chain(observed: Observed) -> Chain:
-        evidence = (observed.after(None) if has_prior else observed).map(evidence_of)
-        return Chain(initial, Pooled.repeated(matrix, len(evidence) - 1), evidence, final)
+        symbols = observed.after(None) if has_prior else observed
+        for i in symbols.distinct.values():
+            if i not in vectors:
+                vectors[i] = Vector([1 if i is None else row[i] for row in parameters.emission])
+        evidence = symbols.map(vectors.__getitem__)
+        return Chain(initial, Pooled.repeated(matrix, len(symbols.order) - 1), evidence, final)
 
     return chain
 
@@ -79,7 +78,7 @@ class HMM(CheckedHMM, Model[Observed], ShownInNotebooks):
         return Parameters(self.start, self.transition, self.emission, ends)
 
     def layers(self, data: Observed) -> Sequence[Labels]:
-        return (self.state_labels,) * len(data)
+        return (self.state_labels,) * len(data.order)
 
     def compiler(self, parameters: Parameters) -> Callable[[Observed], Chain]:
         return compiler(parameters, self.start_name == "prior")
@@ -183,7 +182,7 @@ class HMM(CheckedHMM, Model[Observed], ShownInNotebooks):
             raise InputError(f"learning needs plain observations; remove {extras}")
         if self.is_markov_chain:
             training = replace(training, update=sorted(training.updated - {"emission"}))
-        return Learner(runs, training, self._has_ends_in_rows())
+        return Learner(self.parameters, runs, training, self._has_ends_in_rows())
 
     def _has_ends_in_rows(self) -> bool:
         """Whether the transition rows come closer to 1 with their end weights than without."""

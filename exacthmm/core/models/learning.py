@@ -25,13 +25,10 @@ from exacthmm.errors import USE_DIGITS, InputError
 class Learner:
     """The trellises of a starting model and its data, and how to train it."""
 
+    start: Parameters
     runs: Sequence[CompiledTrellis[Observed]]
     training: Training
     ends_in_rows: bool  # if not, the end weights stay as they are
-
-    @cached_property
-    def start(self) -> Parameters:
-        return Parameters(*self.runs[0].model.parameters)
 
     def baum_welch(self, iterations: int, **form: Unpack[Form]) -> Parameters:
         """The parameters after so many Baum-Welch steps."""

@@ -71,7 +71,7 @@ class CompiledTrellis(Trellis, Generic[Data]):
             chain = sums.without_first_layer(chain)
         vars(self).update(model=model, data=data, labels=labels, chain=chain, arithmetic=arithmetic)
 
-    @property
+    @cached_property
     def origins(self) -> Chain:
         """The chain, from step 0 if it has one, with addresses in place of the parameters."""
         return self.model._addresses(self.data)

@@ -49,5 +49,4 @@ def _unchanged(method: Any) -> Any:
 
 
 one_value: Callable[[object], OneValue] = _unchanged
-of_path: Callable[[object], OfPath] = _unchanged
 by_state: Callable[[object], ByState] = _unchanged

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import pairwise
-from typing import Unpack
+from typing import Any, Unpack, cast
 
 from exacthmm import limits
 from exacthmm.core.engine import path_weights, recurrence, sums, viterbi
@@ -19,7 +19,7 @@ from exacthmm.core.immutable import Immutable
 from exacthmm.core.inputs.labels import Label, Labels, as_list, split
 from exacthmm.core.inputs.layers import read_chain, read_layers
 from exacthmm.core.inputs.weights import Listed, WeightReader
-from exacthmm.core.models.signatures import by_state, of_path, one_value
+from exacthmm.core.models.signatures import ByState, OfPath, by_state, one_value
 from exacthmm.core.notebook import ShownInNotebooks
 from exacthmm.errors import USE_DIGITS, InputError
 
@@ -27,6 +27,23 @@ NamedPath = tuple[Label, ...]
 Values = Value  # one value, or nested lists of them
 TableFormula = Callable[[Arithmetic, Chain, range], Iterable[list[Value]]]
 ValueFormula = Callable[[Arithmetic, Chain], Value]
+
+
+def _by_state(formula: TableFormula, normalized: TableFormula | None = None) -> ByState:
+    def method(self: "Trellis", t: int | None = None, state: Label = None, **form: Any) -> Values:
+        chosen = normalized if normalized and form.pop("normalized", False) else formula
+        return self.table(chosen, t, state, **form)
+
+    method.__doc__ = formula.__doc__
+    return by_state(method)
+
+
+def _of_given_path(formula: Callable[..., Value]) -> OfPath:
+    def method(self: "Trellis", path: object, **form: Unpack[Form]) -> Value:
+        return self._of_path(formula, self.positions(path), form)
+
+    method.__doc__ = formula.__doc__
+    return cast(OfPath, method)
 
 
 class Trellis(Immutable, ShownInNotebooks):
@@ -127,37 +144,11 @@ class Trellis(Immutable, ShownInNotebooks):
         rows = self.table(sums.scale_factors, t, None, **form)
         return [row[0] for row in rows] if t is None else rows[0]
 
-    @by_state
-    def forward(
-        self, t: int | None = None, state: Label = None, *, normalized: bool = False,
-        **form: Unpack[Form],
-    ) -> Values:  # fmt: skip
-        """P(y1..t, zt)."""
-        return self.table(sums.filtered if normalized else sums.forward, t, state, **form)
-
-    @by_state
-    def backward(
-        self, t: int | None = None, state: Label = None, *, normalized: bool = False,
-        **form: Unpack[Form],
-    ) -> Values:  # fmt: skip
-        """P(yt+1..T | zt), end weights included."""
-        formula = sums.normalized_backward if normalized else sums.backward
-        return self.table(formula, t, state, **form)
-
-    @by_state
-    def filtered(self, t: int | None = None, state: Label = None, **form: Unpack[Form]) -> Values:
-        """P(zt | y1..t)."""
-        return self.table(sums.filtered, t, state, **form)
-
-    @by_state
-    def predicted(self, t: int | None = None, state: Label = None, **form: Unpack[Form]) -> Values:
-        """P(zt | y1..t-1)."""
-        return self.table(sums.predicted, t, state, **form)
-
-    @by_state
-    def smoothed(self, t: int | None = None, state: Label = None, **form: Unpack[Form]) -> Values:
-        """P(zt | y)."""
-        return self.table(sums.smoothed, t, state, **form)
+    forward = _by_state(sums.forward, normalized=sums.filtered)
+    backward = _by_state(sums.backward, normalized=sums.normalized_backward)
+    filtered = _by_state(sums.filtered)
+    predicted = _by_state(sums.predicted)
+    smoothed = _by_state(sums.smoothed)
 
     def pairwise(
         self, t: int | None = None, state: Label = None, to: Label = None, **form: Unpack[Form]
@@ -247,25 +238,10 @@ class Trellis(Immutable, ShownInNotebooks):
 
     # One given path
 
-    @of_path
-    def path_probability(self, path: object, **form: Unpack[Form]) -> Value:
-        """P(z, y)."""
-        return self._of_path(path_weights.path_probability, self.positions(path), form)
-
-    @of_path
-    def path_posterior(self, path: object, **form: Unpack[Form]) -> Value:
-        """P(z | y)."""
-        return self._of_path(path_weights.path_posterior, self.positions(path), form)
-
-    @of_path
-    def path_prior(self, path: object, **form: Unpack[Form]) -> Value:
-        """P(z), end weight included."""
-        return self._of_path(path_weights.path_prior, self.positions(path), form)
-
-    @of_path
-    def observations_given_path(self, path: object, **form: Unpack[Form]) -> Value:
-        """P(y | z)."""
-        return self._of_path(path_weights.observations_given_path, self.positions(path), form)
+    path_probability = _of_given_path(path_weights.path_probability)
+    path_posterior = _of_given_path(path_weights.path_posterior)
+    path_prior = _of_given_path(path_weights.path_prior)
+    observations_given_path = _of_given_path(path_weights.observations_given_path)
 
     # Running the engine's formulas
 

@@ -165,7 +165,7 @@ def _simplest(scale: str, top: Terms, bottom: Terms) -> Fraction | Irrational:
         ratio = top[exponent] / coefficient
         if all(top[e] == ratio * c for e, c in bottom.items()):
             return ratio
-    if len(bottom) == 1 and bottom is not _ONE:  # the copy makes the product reduce its exponents
+    if len(bottom) == 1 and bottom is not _ONE:  # `top` is copied, as `_times` skips `_ONE` itself
         top, bottom = _times(scale, dict(top), {-exponent: 1 / coefficient}), _ONE
     return Irrational(scale, top, bottom)
 

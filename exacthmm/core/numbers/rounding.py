@@ -13,19 +13,9 @@ from typing import Any
 from flint import arb, ctx
 
 from exacthmm import limits
-from exacthmm.core.numbers.reals import (
-    TIGHT_PRECISION,
-    Enclosed,
-    Real,
-    Scale,
-    ball_of,
-    checked_scale,
-    compare,
-    is_zero,
-    on_scale,
-    precisions,
-)
-from exacthmm.errors import InputError
+from exacthmm.core.numbers import reals
+from exacthmm.core.numbers.reals import Enclosed, Real, Scale, ball_of, compare, on_scale
+from exacthmm.errors import InputError, TooLargeError
 
 DEFAULT_DIGITS = 17
 _MINUS_INFINITY = Decimal("-Infinity")
@@ -47,7 +37,7 @@ class Rounding:
     half_up: bool = False
 
     def __post_init__(self) -> None:
-        checked_scale(self.scale)
+        reals.checked_scale(self.scale)
         for name in ("digits", "places"):  # they may come as NumPy integers
             if (count := getattr(self, name)) is not None:
                 object.__setattr__(self, name, operator.index(count))
@@ -66,7 +56,7 @@ class Rounding:
 
     def __call__(self, value: Real) -> Decimal:
         """The correctly rounded value. The logarithm of 0 is -Infinity."""
-        if self.scale != "linear" and is_zero(value):
+        if self.scale != "linear" and reals.is_zero(value):
             return _MINUS_INFINITY
         if self.places is not None:
             return _decimal(self._nearest(value, self.places), self.places)
@@ -144,7 +134,7 @@ class Rounding:
         return rounded
 
     def _rough_exponent(self, value: Real) -> int:
-        for precision in precisions():
+        for precision in reals.precisions():
             with ctx.workprec(precision):
                 ball = on_scale(ball_of(value), self.scale)
                 if ball.rel_accuracy_bits() > 8:
@@ -153,14 +143,18 @@ class Rounding:
 
     def _nearest(self, value: Real, places: int) -> int:
         """The value on its scale, in units of 10 ** -places, to the nearest whole number."""
-        for precision in precisions():
+        for precision in reals.precisions():
             with ctx.workprec(precision):
                 units: Any = on_scale(ball_of(value), self.scale) * arb(10) ** places
                 if not units.rad() < 0.25:
                     continue
                 below = int(units.mid().floor().unique_fmpz())
                 gap = units - below - arb(0.5)
-            if gap.contains(0) and isinstance(value, Enclosed) and precision < TIGHT_PRECISION:
+            if (
+                gap.contains(0)
+                and isinstance(value, Enclosed)
+                and precision < reals.TIGHT_PRECISION
+            ):
                 continue
             side = (gap > 0) - (gap < 0) or compare(
                 value, (below + Fraction(1, 2)) / Fraction(10) ** places, self.scale
@@ -169,6 +163,20 @@ class Rounding:
                 return below + (below >= 0 if self.half_up else below % 2)
             return below + (side > 0)
         raise AssertionError("unreachable: the precisions never run out")
+
+
+def approximate(value: Real, scale: Scale) -> Fraction | None:
+    """The value on its scale to 30 digits; None for minus infinity, 0 for the absurdly small."""
+    if isinstance(value, Fraction) and scale == "linear":
+        return value
+    try:
+        rounded = Rounding(digits=30, scale=scale)(value)
+    except TooLargeError:
+        assert isinstance(value, Enclosed)
+        rounded = Rounding(places=300, scale=scale)(value)
+    if rounded.is_infinite():
+        return None
+    return Fraction(rounded) if rounded.adjusted() > -(10**5) else Fraction(0)
 
 
 def _exponent(ball: Any) -> int:

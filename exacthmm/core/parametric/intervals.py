@@ -22,16 +22,8 @@ from exacthmm.core.engine.chain import Chain
 from exacthmm.core.engine.symbolic import Polynomial, Polynomials
 from exacthmm.core.inputs.weights import exact_number
 from exacthmm.core.models.trellis import NamedPath, Trellis
-from exacthmm.core.parametric.algebraic import (
-    Point,
-    Region,
-    ValueAt,
-    minimal_polynomial,
-    published,
-    real_roots,
-    regions_of,
-    sign_at,
-)
+from exacthmm.core.parametric import algebraic
+from exacthmm.core.parametric.algebraic import Point, Region, ValueAt, regions_of, sign_at
 from exacthmm.core.parametric.envelopes import envelopes
 from exacthmm.errors import InputError, quoted
 
@@ -75,7 +67,7 @@ def best_path_intervals(trellis: Trellis, low: Any = None, high: Any = None) -> 
     (symbol,) = arithmetic.ring.variables
     weights = [tuple(map(_univariate, arithmetic.ring.ratio(w))) for w in arithmetic.expressions]
     start, stop = _limit(low, "low", -math.inf), _limit(high, "high", math.inf)
-    zeros = {root for weight in weights for part in weight for root in real_roots(part)}
+    zeros = {root for weight in weights for part in weight for root in algebraic.real_roots(part)}
     cuts = sorted({cut for cut in (start, stop, *zeros) if start <= cut <= stop})
     chain = trellis.lifted(arithmetic).map(_univariate)
     found: list[tuple[Region, Optima | None]] = []
@@ -139,7 +131,7 @@ def _between_breakpoints(chain: Chain, region: Region) -> list[Region]:
 
 def _optima_at(chain: Chain, at: Point) -> Optima:
     """Every best path at one point. Vertices on none lose their pointers, so results compare."""
-    modulus = minimal_polynomial(at)
+    modulus = algebraic.minimal_polynomial(at)
     found = all_survivors(Arithmetic(), chain.map(lambda weight: ValueAt(weight, at, modulus)))
     used, pointers = set(found.ends), []
     for layer in reversed(found.pointers):
@@ -163,7 +155,7 @@ def _joined(found: Iterable[tuple[Region, Any]]) -> Iterator[tuple[Region, Optim
 
 
 def _interval(trellis: Trellis, symbol: Any, region: Region, optima: Optima) -> Interval:
-    (low, below), (high, above) = (published(end, symbol) for end in region)
+    (low, below), (high, above) = (algebraic.published(end, symbol) for end in region)
     if region.low == region.high:
         condition = f"{symbol} = {below}"
     else:

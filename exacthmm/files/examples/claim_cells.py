@@ -5,10 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from exacthmm.core.inputs.labels import Labels
-from exacthmm.core.models.hmm import Run
+from exacthmm.core import Labels, Problem, Query, Run
 from exacthmm.core.numbers.printed import is_number, parse_number
-from exacthmm.core.problem import Problem, Query
 from exacthmm.errors import InputError, located, quoted
 from exacthmm.files.examples.parameters import texts_in
 from exacthmm.files.examples.problem_reader import word

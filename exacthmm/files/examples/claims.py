@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from exacthmm.core.inputs.labels import split
-from exacthmm.core.numbers.reals import Scale
-from exacthmm.core.problem import Problem, Query
+from exacthmm.core import Problem, Query, Scale, split
 from exacthmm.errors import InputError, located, one_of, quoted, unknown
 from exacthmm.files.examples.claim_cells import POINTER, Spread, Spreader
 from exacthmm.files.examples.parameters import entry_reader

@@ -3,10 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from exacthmm.core.models.hmm import HMM
-from exacthmm.core.models.trellis import Trellis
-from exacthmm.core.numbers.reals import Scale
-from exacthmm.core.problem import Problem, Query
+from exacthmm.core import HMM, Problem, Query, Scale, Trellis
 from exacthmm.files.examples.claims import Claim
 
 

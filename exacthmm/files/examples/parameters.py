@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from exacthmm.core.inputs.labels import Labels
+from exacthmm.core import Labels
 from exacthmm.core.inputs.weights import LEFT_OUT
 from exacthmm.core.numbers.printed import has_clear_decimal_comma, is_number, parse_number
 from exacthmm.errors import InputError, quoted

@@ -4,12 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from exacthmm.core.inputs.labels import Labels, Where, split
-from exacthmm.core.models.hmm import HMM
-from exacthmm.core.models.reestimation import Training
-from exacthmm.core.models.trellis import Trellis
-from exacthmm.core.numbers.reals import Scale, checked_scale
-from exacthmm.core.problem import Problem
+from exacthmm.core import HMM, Labels, Problem, Scale, Training, Trellis, split
+from exacthmm.core.inputs.labels import Where
+from exacthmm.core.numbers.reals import checked_scale
 from exacthmm.errors import InputError, located, quoted
 from exacthmm.files.examples import parameters as forms
 from exacthmm.files.tables.headings import Margin
@@ -21,6 +18,7 @@ MODEL_KEYS = (
     "states", "symbols", "prior", "transition", "emission", "orientation", "observations",
     "sequences", "known", "transitions", "paths", "update", "pseudocount", "unvisited",
 )  # fmt: skip
+PROBLEM_KEYS = (*MODEL_KEYS, *SHARED_KEYS, *TRELLIS_KEYS)
 
 
 class ProblemReader:

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from exacthmm.core.models.reestimation import PARTS
-from exacthmm.core.numbers.reals import SCALES
+from exacthmm.core import PARTS, SCALES
 from exacthmm.files.examples.claims import VERDICTS
 from exacthmm.quantities import QUANTITIES
 

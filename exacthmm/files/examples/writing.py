@@ -9,11 +9,8 @@ from typing import Any
 
 import yaml
 
-from exacthmm.core.models.hmm import Run
-from exacthmm.core.models.trellis import Trellis
-from exacthmm.core.numbers.rationals import decimal_places, exact_text
-from exacthmm.core.numbers.rounding import Rounding
-from exacthmm.core.problem import Problem
+from exacthmm.core import Problem, Rounding, Run, Trellis, exact_text
+from exacthmm.core.numbers.rationals import decimal_places
 
 
 def number_text(value: Any) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from enum import Enum
 from typing import Any
 
-from exacthmm.core.inputs.labels import Label, Labels
+from exacthmm.core import Label, Labels
 from exacthmm.errors import InputError, quoted
 from exacthmm.files.tables.cells import TextCell
 

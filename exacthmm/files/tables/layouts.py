@@ -6,18 +6,13 @@ from dataclasses import dataclass
 from itertools import dropwhile
 from typing import Any, NamedTuple
 
-from exacthmm.core.inputs.labels import Label, Labels
+from exacthmm.core import Label, Labels
 from exacthmm.core.numbers.printed import is_number
 from exacthmm.errors import InputError, quoted, unknown
+from exacthmm.files.tables import headings
 from exacthmm.files.tables.cells import TextCell, is_entry, is_value, names_time
 from exacthmm.files.tables.grids import Grid, transposed
-from exacthmm.files.tables.headings import (
-    Margin,
-    Recognise,
-    column_is_from,
-    name_recogniser,
-    require_alike,
-)
+from exacthmm.files.tables.headings import Margin, Recognise, name_recogniser
 from exacthmm.files.tables.timeline import Timeline
 
 
@@ -141,7 +136,9 @@ def _square(grid: Grid, labels: Labels) -> tuple[list[Placed], set[bool]]:
     )
     if table and table.lanes:
         top = [grid[table.depth][index].text for index in table.columns]
-        return placed, column_is_from(table.titles[-1], top, [c.text for c in table.lanes[-1]])
+        return placed, headings.column_is_from(
+            table.titles[-1], top, [c.text for c in table.lanes[-1]]
+        )
     for side in (0, 1):
         names = [name for name in dict.fromkeys(p[side] for p in placed) if name in labels.names]
         if names != list(labels.names):
@@ -192,7 +189,7 @@ def _headed(grid: Grid, recognise: Recognise, names: Sequence[Label]) -> _Headed
                 f"{quoted(twice)} heads two rows or columns; give each quantity its own claim",
                 line=header[0].line,
             )
-        require_alike([header[index] for index in columns], list(columns.values()))
+        headings.require_alike([header[index] for index in columns], list(columns.values()))
         body, first = grid[depth + 1 :], min(columns)
         lanes = transposed(body)
         others = [[header[i], *lane] for i, lane in enumerate(lanes) if i not in columns]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from exacthmm.core.inputs.labels import Label, Labels
+from exacthmm.core import Label, Labels
 from exacthmm.errors import InputError, quoted
 from exacthmm.files.tables.cells import TextCell, is_blank, names_time
 from exacthmm.files.tables.headings import Margin, margin_of, name_recogniser

@@ -6,8 +6,7 @@ from itertools import combinations_with_replacement, product
 from math import comb, prod
 from typing import NamedTuple
 
-from exacthmm.core.models.hmm import HMM
-from exacthmm.core.problem import Problem
+from exacthmm.core import HMM, Problem
 from exacthmm.generate.candidates.shape import Shape, Slot
 from exacthmm.generate.random_choices import RandomChoices
 

@@ -7,7 +7,7 @@ from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
 from exacthmm import limits
-from exacthmm.core.inputs.labels import Label, Labels, split
+from exacthmm.core import Label, Labels, split
 from exacthmm.errors import InputError, one_of
 
 TOPOLOGIES = ("full", "left-to-right")
@@ -38,8 +38,8 @@ class Shape:
 
     def __post_init__(self) -> None:
         one_of(TOPOLOGIES, "topology", self.topology)
-        require_whole(self.length, 1, limits.GENERATED_STEPS, "the length")
-        require_whole(self.denominator, 2, limits.GENERATED_DENOMINATOR, "the denominator")
+        limits.require_whole(self.length, 1, limits.GENERATED_STEPS, "the length")
+        limits.require_whole(self.denominator, 2, limits.GENERATED_DENOMINATOR, "the denominator")
         edges = len(self.states) ** 2 * self.length
         limits.require(
             edges, limits.GENERATED_EDGES, "states x states x length", "ask for a smaller case"
@@ -91,13 +91,6 @@ class Shape:
         )
 
 
-def require_whole(value: object, least: int, most: int, what: str) -> None:
-    """Raise InputError unless `value` is a whole number from `least` to `most`."""
-    if not isinstance(value, int) or value < least:
-        raise InputError(f"{what} is {value!r}; give a whole number, at least {least}")
-    limits.require(value, most, what)
-
-
 def state_names(given: Names) -> tuple[Label, ...]:
     return _names(given, "state", limits.GENERATED_STATES, ascii_uppercase, "S")
 
@@ -110,7 +103,7 @@ def symbol_names(given: Names) -> tuple[Label, ...]:
 def _names(given: Names, kind: str, most: int, letters: str, stem: str) -> tuple[Label, ...]:
     what = f"the number of {kind}s"
     if isinstance(given, int):
-        require_whole(given, 1, most, what)
+        limits.require_whole(given, 1, most, what)
         numbered = (f"{stem}{number}" for number in range(1, given + 1))
         return tuple(letters[:given] if given <= len(letters) else numbered)
     if isinstance(given, str):

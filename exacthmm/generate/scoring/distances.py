@@ -43,11 +43,8 @@ def to_modes_impossible(sketch: Sketch) -> int:
 
 def to_tie(sketch: Sketch) -> int:
     runner_up = max(sorted([0, *column])[-2] for column in sketch.best_through)
-    return (
-        0
-        if runner_up == sketch.best
-        else 1 + WHOLE // 10 * (sketch.best - runner_up) // sketch.best
-    )
+    behind = sketch.best - runner_up
+    return int(behind and 1 + WHOLE // 10 * behind // sketch.best)
 
 
 def to_unique_best(sketch: Sketch) -> int:

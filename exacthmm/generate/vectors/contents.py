@@ -5,10 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from exacthmm.core.models.hmm import Run
-from exacthmm.core.numbers.rationals import exact_text
-from exacthmm.core.numbers.rounding import Rounding
-from exacthmm.core.problem import Problem, Query
+from exacthmm.core import Problem, Query, Rounding, Run, exact_text
 from exacthmm.errors import ZeroEvidenceError
 from exacthmm.generate.exposure import Examination
 from exacthmm.generate.topics import Topic

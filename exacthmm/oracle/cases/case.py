@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from exacthmm.core.models.hmm import HMM
-from exacthmm.core.problem import Problem
+from exacthmm.core import HMM, Problem
 
 Row = Sequence[Fraction]
 Rows = Sequence[Row]

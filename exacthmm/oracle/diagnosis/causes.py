@@ -50,7 +50,7 @@ def _reproduced(failures: Sequence[Check], passes: Sequence[Check]) -> Cause | N
         right += [c for c in passes if c.group in groups and c.instance.case.is_small]
     most = min(int(len(right) * _PASSES[1]), int(len(failures) * _FAILURES[1]))
     found: Cause | None = None
-    # Near ties are all alike, so a mistake that misses one of them has the wrong threshold.
+    # Near ties differ only in their gap, so the true mistake must reproduce every one of them.
     allowed = 0 if groups == {"ties"} else int(len(wrong) * _FAILURES[1])
     for mistake in (each for each in CATALOGUE.values() if each.in_code and wrong):
         for variant in (*mistake.variants, *mistake.in_programs):

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from exacthmm.core.progress import tracked
+from exacthmm.core import tracked
 from exacthmm.oracle.cases.case import EXTREME
 from exacthmm.oracle.conventions import Conventions
 from exacthmm.oracle.diagnosis.causes import Cause, diagnose
@@ -75,7 +75,7 @@ def _named_elsewhere(fault: Fault, others: Iterable[Fault]) -> Cause | None:
 
 
 def _split(failures: list[Check]) -> list[list[Check]]:
-    """Going wrong without zeros accounts for every symptom; if not, each may have its own cause."""
+    """One cluster if even a case without zeros is wrong; otherwise one for each symptom."""
     ordinary = [check for check in failures if check.group not in EXTREME]
     if any(c.verdict in _PLAINLY_WRONG and not c.instance.case.has_zeros for c in ordinary):
         return [failures]

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from flint import ctx
 
+from exacthmm.core import Query
 from exacthmm.core.numbers.reals import ball_of, on_scale
-from exacthmm.core.problem import Query
 from exacthmm.errors import ExactHMMError, ZeroEvidenceError
 from exacthmm.mistakes import NAN, Answer, Question
 from exacthmm.mistakes.mistake import Variant, mapped

@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from exacthmm.core.models.reestimation import PARTS, Training
-from exacthmm.core.problem import Problem
+from exacthmm.core import PARTS, Problem, Training
 from exacthmm.oracle.bounds import Bounds
 from exacthmm.oracle.cases.case import CheckCase
 from exacthmm.oracle.conventions import Conventions

@@ -115,10 +115,5 @@ def _beside(instance: Instance, best: Any, path: Any, judgement: Judgement) -> J
 
 def _shown(instance: Instance, *paths: Any) -> Any:
     first = instance.conventions.first_state
-    return [
-        [
-            int(state) + first if float(state).is_integer() else float(state) + first
-            for state in path
-        ]
-        for path in paths
-    ]
+    states = ([float(state) + first for state in path] for path in paths)
+    return [[int(state) if state.is_integer() else state for state in path] for path in states]

@@ -10,12 +10,11 @@ import numpy as np
 from flint import arb, ctx
 from numpy.typing import NDArray
 
+from exacthmm.core import Problem, Query, Trellis
 from exacthmm.core.engine import path_weights, sums
 from exacthmm.core.engine.arithmetic import INTEGERS, balls
 from exacthmm.core.engine.chain import Path
 from exacthmm.core.engine.recurrence import zero_evidence
-from exacthmm.core.models.trellis import Trellis
-from exacthmm.core.problem import Problem, Query
 from exacthmm.oracle.bounds import Bounds
 from exacthmm.quantities import QUANTITIES
 

@@ -8,14 +8,7 @@ from xml.etree import ElementTree
 from exacthmm.mistakes.mistake import mapped
 from exacthmm.oracle.diagnosis.faults import Fault
 from exacthmm.oracle.reports.failing_input import case_data, test_to_paste
-from exacthmm.oracle.reports.text import (
-    fault_text,
-    pattern,
-    printable,
-    stale_text,
-    summary,
-    zero_evidence_choices,
-)
+from exacthmm.oracle.reports.text import fault_text, pattern, printable, stale_text, summary
 from exacthmm.oracle.suite import SuiteResult
 
 
@@ -33,7 +26,7 @@ def report_data(report: SuiteResult) -> dict[str, Any]:
         "seed": report.selection.seed,
         "grid": grid,
         "pattern": pattern(report),
-        "zero_evidence": zero_evidence_choices(report),
+        "zero_evidence": report.zero_evidence_choices,
         "known_failures": len(report.excused),
         "stale": [entry.place for entry in report.stale],
         "left_out": report.abandoned,

@@ -104,22 +104,13 @@ def pattern(report: SuiteResult) -> str | None:
     )
 
 
-def zero_evidence_choices(report: SuiteResult) -> dict[str, list[str]]:
-    """Each acceptable answer to an impossible sequence, with the operations that gave it."""
-    choices: dict[str, dict[str, None]] = {}
-    for check in report.checks:
-        if check.verdict == "undefined":
-            choices.setdefault(check.judgement.detail, {})[check.operation.name] = None
-    return {choice: list(names) for choice, names in choices.items()}
-
-
 def printable(text: str) -> str:
     """An implementation's own words, without the characters that would steer a terminal."""
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
 
 
 def _notes(report: SuiteResult) -> Iterator[str]:
-    for choice, names in zero_evidence_choices(report).items():
+    for choice, names in report.zero_evidence_choices.items():
         yield f"On an impossible sequence it {choice}, which is acceptable: {', '.join(names)}."
     verdicts = Counter(check.verdict for check in report.checks)
     if verdicts["tied"] or verdicts["within-rounding"]:

@@ -4,7 +4,7 @@ import cmath
 from collections.abc import Iterator, Sequence
 from itertools import count, groupby
 
-from exacthmm.core.models.hmm import HMM
+from exacthmm.core import HMM
 from exacthmm.render.diagrams.trellis_graph import DRAWN_STATES
 from exacthmm.render.drawing import (
     LINE_HEIGHT,

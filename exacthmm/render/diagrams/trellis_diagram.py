@@ -7,7 +7,7 @@ line passes through a label, however dense the graph.
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from exacthmm.core.models.trellis import Trellis
+from exacthmm.core import Trellis
 from exacthmm.quantities import Quantity
 from exacthmm.render.diagrams.trellis_graph import Column, TrellisGraph
 from exacthmm.render.drawing import LINE_HEIGHT, Arrow, Box, Drawing, Inscription, text_width

@@ -4,12 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from exacthmm.core import Problem, Query, Run, Trellis
 from exacthmm.core.engine.best_paths import maximisers
 from exacthmm.core.engine.recurrence import sweep
 from exacthmm.core.engine.semirings import REACHABILITY
-from exacthmm.core.models.hmm import Run
-from exacthmm.core.models.trellis import Trellis
-from exacthmm.core.problem import Problem, Query
 from exacthmm.errors import InputError, ZeroEvidenceError
 from exacthmm.quantities import BY_STATE, QUANTITIES, Quantity
 from exacthmm.render.drawing import Style, label

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from exacthmm.core.progress import tracked
+from exacthmm.core import tracked
 from exacthmm.errors import InputError
 from exacthmm.render.escaping import beyond_pdflatex
 

@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from exacthmm.core import Rounding, Trellis
 from exacthmm.core.engine.chain import Chain, Path
-from exacthmm.core.models.trellis import Trellis
-from exacthmm.core.numbers.rounding import Rounding
 from exacthmm.errors import InputError, counted
 from exacthmm.files.examples.claims import VERDICTS
 from exacthmm.files.examples.writing import decimal_text, number_text
@@ -86,23 +85,15 @@ def _details(report: Report, verbose: bool) -> Iterator[Line]:
         yield Line("")
     for result in report.results if verbose else ():
         if not result.fails:
-            exact = (
-                f" (exactly {_exact(result, True)})"
-                if result.verdict != "exact" and _exact(result, True)
-                else ""
-            )
+            value = result.verdict != "exact" and _exact(result, True)
+            exact = f" (exactly {value})" if value else ""
             yield Line(_finding(result) + exact, "green" if result.verdict != "wrong" else "yellow")
 
 
 def _finding(result: Result) -> str:
-    expect = result.statement.expect
-    verdict = result.verdict + (
-        ""
-        if expect is None
-        else " as expected"
-        if not result.fails
-        else f", not {expect} as expected"
-    )
+    expect, verdict = result.statement.expect, result.verdict
+    if expect is not None:
+        verdict += f", not {expect} as expected" if result.fails else " as expected"
     return f"{result.example.file}:{result.line}: {verdict}: {_comparison(result)}"
 
 
@@ -141,11 +132,8 @@ def _exact(result: Result, verbose: bool) -> str | None:
         return f"{exact[:30]}... ({len(exact):,} characters; -v prints it)"
     if result.claim.scale != "linear":
         return f"{result.claim.scale} of {exact}"
-    return (
-        f"{exact} {as_decimal(result.true)}"
-        if isinstance(result.true, Fraction) and "/" in exact
-        else exact
-    )
+    is_fraction = isinstance(result.true, Fraction) and "/" in exact
+    return f"{exact} {as_decimal(result.true)}" if is_fraction else exact
 
 
 def _beside(run: Trellis, printed: Any, best: Any) -> Table:

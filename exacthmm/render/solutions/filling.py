@@ -3,9 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from exacthmm.core.numbers.printed import Printed
-from exacthmm.core.numbers.rounding import Rounding
-from exacthmm.core.problem import Query
+from exacthmm.core import Printed, Query, Rounding
 from exacthmm.errors import InputError, ZeroEvidenceError, located
 from exacthmm.files.examples.claims import UNDEFINED, Claim, Statement
 from exacthmm.quantities import Quantity

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from exacthmm.core.numbers.rounding import Rounding
-from exacthmm.core.problem import Query
+from exacthmm.core import Query, Rounding
 from exacthmm.errors import InputError
 from exacthmm.files.examples.example import Example
 from exacthmm.files.examples.writing import decimal_text

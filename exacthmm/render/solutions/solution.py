@@ -8,11 +8,7 @@ from math import prod
 from typing import Any
 
 from exacthmm import limits
-from exacthmm.core.engine.computation import Digits
-from exacthmm.core.inputs.labels import path_text
-from exacthmm.core.numbers.reals import Scale
-from exacthmm.core.numbers.rounding import Rounding
-from exacthmm.core.problem import Query
+from exacthmm.core import Digits, Query, Rounding, Scale, path_text
 from exacthmm.errors import InputError, ZeroEvidenceError, one_of
 from exacthmm.files.examples.example import Example
 from exacthmm.files.examples.writing import plain

@@ -9,12 +9,8 @@ from operator import itemgetter
 from random import Random
 from typing import Any, NamedTuple
 
-from exacthmm.core.inputs.labels import path_text
+from exacthmm.core import Query, Rounding, compare, exact_text, is_zero, path_text
 from exacthmm.core.numbers.printed import is_number, parse_number
-from exacthmm.core.numbers.rationals import exact_text
-from exacthmm.core.numbers.reals import compare, is_zero
-from exacthmm.core.numbers.rounding import Rounding
-from exacthmm.core.problem import Query
 from exacthmm.errors import InputError
 from exacthmm.files.examples.writing import decimal_text
 from exacthmm.mistakes import CATALOGUE, NAN, Answer, Mistake, Question

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
-from exacthmm.core.numbers.reals import Scale
+from exacthmm.core import Scale
 from exacthmm.errors import InputError, located
-from exacthmm.files.loading import Example
+from exacthmm.files.examples.example import Example
 from exacthmm.quantities import quantity_named
 from exacthmm.render.diagrams.state_diagram import state_diagram
 from exacthmm.render.diagrams.trellis_diagram import trellis_diagram

@@ -7,8 +7,7 @@ from itertools import islice
 from random import Random
 
 from exacthmm import limits
-from exacthmm.core.numbers.reals import Scale
-from exacthmm.core.problem import Problem, Query
+from exacthmm.core import Problem, Query, Scale
 from exacthmm.errors import InputError, quoted
 from exacthmm.files.examples.claims import Statement
 from exacthmm.files.examples.example import Example

@@ -4,10 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from exacthmm.core.inputs.labels import path_text
-from exacthmm.core.models.hmm import HMM, Run
-from exacthmm.core.models.trellis import Trellis
-from exacthmm.core.problem import Problem
+from exacthmm.core import HMM, Problem, Run, Trellis, path_text
 from exacthmm.render.formats.blocks import Block, Row
 from exacthmm.render.ledgers import observed
 from exacthmm.render.notation import Notation

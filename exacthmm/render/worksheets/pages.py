@@ -6,7 +6,7 @@ from fractions import Fraction
 from random import Random
 from string import ascii_lowercase
 
-from exacthmm.core.problem import Problem, Query
+from exacthmm.core import Problem, Query
 from exacthmm.errors import TooLargeError, ZeroEvidenceError, counted
 from exacthmm.mistakes import Question
 from exacthmm.quantities import QUANTITIES

@@ -43,7 +43,7 @@ def columns(arithmetic: Arithmetic, chain: Chain, with_evidence: bool = True) ->
     """The recurrence's column at each layer of a lifted chain, after its evidence or before."""
     if chain.length <= SHORT and chain.width < 8:
         return map(itemgetter(with_evidence), recurrence.sweep(SUM_PRODUCT, chain))
-    # Before the evidence, a step weighs and then moves: the reversed chain's step, transposed.
+    # Without evidence, a step is evidence x matrix: the transpose of the reversed chain's step.
     steps = chain.steps() if with_evidence else chain.reversed().steps().reversed()
     costs = _costs(steps, chain.width) if arithmetic.dense and len(steps) >= SHORT else {}
     if costs.get(1, inf) >= costs.get(0, 0):
