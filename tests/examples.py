@@ -32,6 +32,14 @@ observations: x x
 """
 
 
+def coin(steps, weight=0.9):
+    """Its forward value at step t is weight^t."""
+    return (
+        "states: [A]\nsymbols: [x]\ninitial: [1]\ntransition: [[1]]\nstochastic: false\n"
+        f"emission: [[{weight}]]\nobservations: {'x' * steps}\n"
+    )
+
+
 def with_claims(*claims, model=MODEL):
     return model + "claims:\n" + "".join(f"  - {claim}\n" for claim in claims)
 
@@ -42,8 +50,8 @@ def pasted(name, table, **qualifiers):
     return f"{name}: |\n" + textwrap.indent(table.strip("\n"), "      ") + rest
 
 
-def results_of(*claims, model=MODEL, strict=False):
-    return verify_example(parse(with_claims(*claims, model=model)), strict).results
+def results_of(*claims, model=MODEL, **options):
+    return verify_example(parse(with_claims(*claims, model=model)), **options).results
 
 
 def verdicts_of(*claims, model=MODEL):

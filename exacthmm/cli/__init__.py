@@ -1,7 +1,6 @@
 """The `exacthmm` command. Each subcommand is one thin module whose `command` function it runs."""
 
 import io
-import shutil
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -9,6 +8,7 @@ from importlib import import_module
 import typer
 
 from exacthmm.cli.common import reporting_errors
+from exacthmm.cli.help import Command, Group
 
 COMMANDS = ("verify", "solve", "check", "generate", "render", "vectors", "list")
 _MODULES = {"list": "names"}  # a module called `list` would hide the built-in here
@@ -19,15 +19,15 @@ def build(names: Sequence[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,
-        # Rich's panels cut names short on a narrow terminal.
-        rich_markup_mode="markdown" if shutil.get_terminal_size().columns >= 80 else None,
+        cls=Group,
+        rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_about)
     for name in names:
         module = import_module(f"exacthmm.cli.{_MODULES.get(name, name)}")
-        app.command(name)(reporting_errors(module.command))
+        app.command(name, cls=Command)(reporting_errors(module.command))
     return app
 
 
@@ -52,8 +52,11 @@ def _about(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal can show every name
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Redirected text becomes a file, and ours are UTF-8. A terminal shows what it can.
+            encoding = None if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     # Importing only the command that runs keeps the start quick.
     wanted = [name for name in COMMANDS if [name] == arguments[:1]]
     build(wanted or COMMANDS)(arguments, prog_name="exacthmm")

@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 import signal
+import sys
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -105,9 +106,18 @@ def _target(name: str | None, command: str | None, python: str | None, timeout: 
             "--python is for a Python file; with --command, name the interpreter there"
         )
     try:
-        return Program(shlex.split(command or ""), timeout)
+        return Program(_words(command or ""), timeout)
     except ValueError as error:
         raise InputError(f"--command cannot be used: {error}") from None
+
+
+def _words(command: str) -> list[str]:
+    """As the platform's shell splits it: on Windows a backslash is part of a path."""
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if sys.platform == "win32":
+        lexer.escape = ""
+    return list(lexer)
 
 
 @contextmanager

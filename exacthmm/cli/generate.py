@@ -79,7 +79,10 @@ def command(
         int | None, Option(metavar="N", help="Search N times longer before giving up.")
     ] = None,
     file_format: Annotated[
-        Format | None, Option("--format", help="The kind of example file.", show_default="yaml")
+        Format | None,
+        Option(
+            "--format", metavar="yaml|json", help="The kind of example file.", show_default="yaml"
+        ),
     ] = None,
     out: Annotated[
         Path | None, Option(help="A .yaml or .json file, or a folder for any number of cases.")

@@ -9,7 +9,8 @@ import typer
 from exacthmm.errors import InputError, one_of
 
 Out = Annotated[
-    Path | None, typer.Option(help="Write to this file, by default as its suffix says.")
+    Path | None,
+    typer.Option(metavar="FILE", help="Write to this file, by default as its suffix says."),
 ]
 Force = Annotated[bool, typer.Option("--force", help="Overwrite existing files.")]
 
@@ -26,6 +27,7 @@ RosalindProblem = Annotated[
 RowsBy = Annotated[
     str | None,
     typer.Option(
+        metavar="WAY",
         help="label or position: how to read rows whose labels are out of order.",
         rich_help_panel=_ROSALIND,
     ),

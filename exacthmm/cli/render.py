@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from exacthmm.cli.common import HOLDS
 from exacthmm.cli.options import Force
-from exacthmm.core import Scale
+from exacthmm.core import SCALES, Scale
 from exacthmm.errors import InputError
 from exacthmm.files.saving import require_absent, save
 
@@ -23,10 +23,15 @@ def command(
     paths: Annotated[list[Path], Argument(help="Example files, or folders of them.")],
     part: Annotated[
         Part | None,
-        Option("--as", help="By default worksheet and key; for SVG and TikZ, the trellis."),
+        Option(
+            "--as",
+            metavar="worksheet|key|trellis|states",
+            help="By default worksheet and key; for SVG and TikZ, the trellis.",
+        ),
     ] = None,
     format: Annotated[
-        Format | None, Option(help="By default, as the suffix of --out says.")
+        Format | None,
+        Option(metavar="|".join(_SUFFIXES), help="By default, as the suffix of --out says."),
     ] = None,
     out: Annotated[
         Path | None,
@@ -42,12 +47,14 @@ def command(
         Option(metavar="CELLS", help="Blank only these: forward:2-3, forward:3:B, or 4 at random."),
     ] = None,
     choices: Annotated[
-        int | None, Option(min=2, max=26, help="Multiple choice, with so many options.")
+        int | None, Option(min=2, max=26, help="Multiple choice, with 2 to 26 options.")
     ] = None,
     seed: Annotated[int, Option(help="Decides random blanks and the order of choices.")] = 0,
     digits: Annotated[int | None, Option(help="Round to so many significant digits.")] = None,
     places: Annotated[int | None, Option(help="Round to so many decimal places.")] = None,
-    scale: Annotated[Scale | None, Option(help="Give values, or their logarithms.")] = None,
+    scale: Annotated[
+        Scale | None, Option(metavar="|".join(SCALES), help="Give values, or their logarithms.")
+    ] = None,
     fractions: Annotated[
         bool, Option("--fractions/--decimals", help="Write 27/250, or 0.108.")
     ] = False,

@@ -16,6 +16,7 @@ from exacthmm.files.loading import example_files, load
 from exacthmm.render.reports import terminal
 from exacthmm.render.tables import render_table
 from exacthmm.verify import Report, verify_example
+from exacthmm.verify.results import passing_verdicts
 
 FORMATS = ("text", "json", "html", "csv")
 
@@ -25,9 +26,15 @@ def command(
     strict: Annotated[
         bool, typer.Option("--strict", help="Also fail truncated, carried and noisy values.")
     ] = False,
+    lenient: Annotated[
+        bool,
+        typer.Option("--lenient", help="Pass close values, which rounding on the way explains."),
+    ] = False,
     model: Annotated[
         Path | None,
-        typer.Option(help="Judge every file's claims against the model in this file."),
+        typer.Option(
+            metavar="FILE", help="Judge every file's claims against the model in this file."
+        ),
     ] = None,
     format: Annotated[
         str | None, typer.Option(help="text, json, html (marked tables) or csv (one row a file).")
@@ -43,6 +50,7 @@ def command(
         output_format(format, out, FORMATS),
         rosalind.RosalindOptions(problem, rows_by),
     )
+    passing_verdicts(strict, lenient)  # refuse a contradiction once, and not for every file
     shared = None if model is None else load(model, options=options)
     files = [
         file
@@ -53,7 +61,8 @@ def command(
     for file in tracked(files, len(files), "verifying"):
         try:
             with located(str(file)):
-                reports.append(verify_example(load(file, model=shared, options=options), strict))
+                example = load(file, model=shared, options=options)
+                reports.append(verify_example(example, strict, lenient))
         except InputError as error:
             errors.append(error)
         except Exception as error:  # a fault of ours in one file must not lose the others' reports
@@ -83,6 +92,7 @@ def _print(
                         "file": r.example.file,
                         "ok": r.ok,
                         "enumerated_paths": r.enumerated_paths,
+                        "not_enumerated": r.not_enumerated,
                         "notes": r.notes,
                     }
                     for r in reports

@@ -54,11 +54,15 @@ class Enumeration:
         known: Mapping[int, int],
         evidence: Grid | None,
         transitions: Sequence[Grid] | None,
+        from_step_zero: bool = False,
     ) -> "Enumeration":
-        """For an HMM, with symbols and known states by position and steps from 0."""
+        """For an HMM, with symbols and known states by position and steps from 0.
+
+        A prior is summed over or, with `from_step_zero`, is a first layer that emits nothing.
+        """
         states = range(len(model.states))
         start = model.start
-        if model.prior is not None:
+        if model.prior is not None and not from_step_zero:
             start = [sum(model.prior[i] * model.transition[i][j] for i in states) for j in states]
         weights = [
             [
@@ -69,13 +73,11 @@ class Enumeration:
             ]
             for step, symbol in enumerate(symbols)
         ]
-        return cls(
-            [model.states] * len(symbols),
-            start,
-            [model.transition] * (len(symbols) - 1) if transitions is None else transitions,
-            weights,
-            model.final or [ONE] * len(states),
-        )
+        moves = [model.transition] * (len(symbols) - 1) if transitions is None else transitions
+        ones = [ONE] * len(states)
+        if model.prior is not None and from_step_zero:
+            moves, weights = [model.transition, *moves], [ones, *weights]
+        return cls([model.states] * len(weights), start, moves, weights, model.final or ones)
 
     def paths(self) -> dict[tuple[Name, ...], Number]:
         """Every path, in state order, with its weight P(z, y)."""

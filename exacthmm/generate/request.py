@@ -21,6 +21,7 @@ Item = TypeVar("Item")
 Words = str | Iterable[str]  # names, as a list or separated by commas or spaces
 
 _STATES, _SYMBOLS, _LENGTH, _DENOMINATOR = 3, 2, 4, 10
+_RECURRING = 9  # a denominator whose fractions have no short decimals
 _PROBES = 12
 _MOST_EFFORT = 10_000
 
@@ -112,7 +113,9 @@ class Request:
         if "symbols" not in self.options:
             yield self._reshaped(symbols=symbol_names(width))
         if isinstance(self.options.get("states", width), int):
-            yield self._reshaped(states=tuple(range(width)))
+            yield from (self._reshaped(states=tuple(range(n, n + width))) for n in (0, 1))
+        if "denominator" not in self.options:
+            yield self._reshaped(denominator=_RECURRING)
         for extra in ("has_final", "has_prior", "has_second_sequence", "has_short_row"):
             yield self._reshaped(**{extra: True})
         if "length" not in self.options and width <= 16:

@@ -12,6 +12,7 @@ from exacthmm.core.engine.arithmetic import INTEGERS, balls
 from exacthmm.core.engine.chain import Chain, Matrix, Pooled, Vector, Weight
 from exacthmm.core.engine.recurrence import enter, propagate, sweep
 from exacthmm.core.engine.semirings import MAX_PRODUCT, SUM_PRODUCT, Semiring
+from exacthmm.core.numbers.precision import working_precision
 from exacthmm.mistakes import symptoms
 from exacthmm.mistakes.mistake import (
     NAN,
@@ -19,10 +20,10 @@ from exacthmm.mistakes.mistake import (
     Mistake,
     Question,
     Variant,
+    WrongWeights,
     instead,
     mapped,
     with_model,
-    with_weights,
 )
 
 _FLOORS = (Fraction(1, 10**10), Fraction(1, 10**12), Fraction(1, 10**300), Fraction(1, 2**1022))
@@ -61,7 +62,7 @@ def _guarded(guard: Callable[[Fraction, Fraction], Fraction], epsilon: Fraction)
 
     def variant(question: Question) -> Answer | None:
         is_plain = question.learns or question.problem.hmm().final is None
-        return (with_model(model) if is_plain else with_weights(_reweighted(change)))(question)
+        return (with_model(model) if is_plain else WrongWeights(_reweighted(change)))(question)
 
     return variant
 
@@ -85,6 +86,7 @@ def _nan_from_zero(question: Question) -> Answer | None:
 def _flushed(semiring: Semiring[Weight], relative: bool) -> Callable[[Trellis], Chain | None]:
     """The chain without the vertices whose value, or share of its column, a double cannot hold."""
 
+    @working_precision(53)
     def changed(run: Trellis) -> Chain | None:
         if run.arithmetic is not INTEGERS:
             return None
@@ -124,7 +126,7 @@ MISTAKES = (
     Mistake(
         "zero-floored",
         "zero weights are replaced by a small positive number",
-        tuple(with_weights(_floored(floor)) for floor in _FLOORS),
+        tuple(WrongWeights(_floored(floor)) for floor in _FLOORS),
         on_paper=False,
         in_programs=tuple(_guarded(guard, e) for guard in (operator.add, max) for e in _EPSILONS),
         signs=symptoms.FLOOR,
@@ -140,9 +142,9 @@ MISTAKES = (
         "underflow",
         "a value too small for a float has become 0",
         (
-            with_weights(_flushed(SUM_PRODUCT, relative=False)),
-            with_weights(_flushed(SUM_PRODUCT, relative=True)),
-            with_weights(_flushed(MAX_PRODUCT, relative=False)),
+            WrongWeights(_flushed(SUM_PRODUCT, relative=False)),
+            WrongWeights(_flushed(SUM_PRODUCT, relative=True)),
+            WrongWeights(_flushed(MAX_PRODUCT, relative=False)),
         ),
         signs=symptoms.UNDERFLOW,
         on_paper=False,
@@ -168,7 +170,7 @@ MISTAKES = (
     Mistake(
         "single-precision",
         "the weights are held in single precision",
-        (with_weights(_reweighted(_single)),),
+        (WrongWeights(_reweighted(_single)),),
         signs=symptoms.SINGLE_PRECISION,
         on_paper=False,
     ),

@@ -16,7 +16,7 @@ from exacthmm.core import (
     Values,
     approximate,
 )
-from exacthmm.core.engine.chain import Chain
+from exacthmm.core.engine.chain import Chain, Pooled
 from exacthmm.errors import ExactHMMError
 from exacthmm.mistakes.symptoms import Signs
 from exacthmm.quantities import QUANTITIES, Quantity
@@ -67,6 +67,7 @@ class Answer:
     table: Values
     scale: Scale
     factor: Fraction = Fraction(1)
+    parameter_places: int | None = None  # if the parameters were rounded first
 
     def reported(self, value: Values) -> Fraction | None:
         """One value as it is written down, to ample digits; None for the logarithm of 0."""
@@ -94,6 +95,11 @@ class Mistake:
     is_slip: bool = False  # in writing down a right value, so it is cheap to try
     keeps_digits: bool = False  # so that two matching digits are evidence enough
     is_misnomer: bool = False  # books use one name for both answers, so any match is evidence
+    is_usual: bool = False  # for a path; where few mistakes can be told from guesses, these are
+
+    def confined_to(self, steps: range) -> list[Variant]:
+        """Those of its variants that can begin part of the way along, made at these steps only."""
+        return [replace(v, steps=steps) for v in self.variants if isinstance(v, WrongWeights)]
 
     def answers(self, question: Question) -> Iterator[Answer]:
         """What each variant that applies reports. That may happen to be the right answer."""
@@ -110,23 +116,35 @@ def attempt(variant: Variant, question: Question) -> Answer | None:
         return None
 
 
-def with_weights(
-    change: Callable[[Trellis], Chain | None], model: Callable[[HMM], HMM | None] | None = None
-) -> Variant:
+@dataclass(frozen=True)
+class WrongWeights:
     """The right algorithm on wrong weights: of each trellis or, when learning, of the `model`."""
 
-    def variant(question: Question) -> Answer | None:
+    change: Callable[[Trellis], Chain | None]
+    model: Callable[[HMM], HMM | None] | None = None
+    steps: range | None = None  # by default all
+
+    def __call__(self, question: Question) -> Answer | None:
         problem = question.problem
         if question.learns:
-            return with_model(model)(question) if model else None
+            return with_model(self.model)(question) if self.model and not self.steps else None
         runs = []
         for run in problem.runs:
-            if (chain := change(run)) is None:
+            if (chain := self._chain(run)) is None:
                 return None
             runs.append(run.with_chain(chain))
         return question.answer(question.table(problem=replace(problem, runs=tuple(runs))))
 
-    return variant
+    def _chain(self, run: Trellis) -> Chain | None:
+        wrong = self.change(run)
+        if wrong is None or self.steps is None:
+            return wrong
+        if wrong.length != len(run):
+            return None
+        used = [wrong if t in self.steps else run.chain for t in range(1, len(run) + 1)]
+        matrices = Pooled.of(chain.matrices[step] for step, chain in enumerate(used[1:]))
+        evidence = Pooled.of(chain.evidence[step] for step, chain in enumerate(used))
+        return Chain(used[0].initial, matrices, evidence, used[-1].final)
 
 
 def with_model(change: Callable[[HMM], HMM | None]) -> Variant:

@@ -5,6 +5,7 @@ from functools import partial
 
 from exacthmm.core import SCALES, Scale
 from exacthmm.mistakes.mistake import Answer, Mistake, Question, Variant
+from exacthmm.mistakes.passes import is_rectangular
 
 
 def _on_scale(scale: Scale, from_logs: bool) -> Variant:
@@ -26,13 +27,38 @@ def _times(factor: Fraction, logs_only: bool = False) -> Variant:
     return variant
 
 
-def _one_based(question: Question) -> Answer | None:
-    if question.quantity.kind != "path":
-        return None
-    path = question.table()
-    if not all(isinstance(state, int) for state in path):
-        return None
-    return question.answer(tuple(state + 1 for state in path))
+def _renumbered(first: int, shift: int) -> Variant:
+    """For states that are numbered from `first`."""
+
+    def variant(question: Question) -> Answer | None:
+        if question.quantity.kind != "path":
+            return None
+        names = {str(name) for layer in set(question.run.labels) for name in layer.names}
+        if names != {str(number) for number in range(first, first + len(names))}:
+            return None
+        return question.answer(tuple(type(s)(int(s) + shift) for s in question.table()))
+
+    return variant
+
+
+def _shifted(shift: int) -> Variant:
+    """Each row holds the values of a neighbouring step, where there is one."""
+
+    def variant(question: Question) -> Answer | None:
+        quantity, query = question.quantity, question.query
+        if (
+            "t" not in quantity.axes
+            or quantity.kind != "number"
+            or not is_rectangular(question.run)
+        ):
+            return None
+        steps = quantity.steps(question.problem, query)
+        if query.t is not None:
+            return question.answer(question.table(t=query.t + shift * (query.t + shift in steps)))
+        rows = question.table()
+        return question.answer([*rows[1:], *rows[-1:]] if shift > 0 else [*rows[:1], *rows[:-1]])
+
+    return variant
 
 
 _LOGS = SCALES[1:]
@@ -60,7 +86,27 @@ MISTAKES = (
         tuple(_on_scale(scale, from_logs=False) for scale in _LOGS),
     ),
     _slip("sign-dropped", "the logarithm has lost its minus sign", (_times(Fraction(-1), True),)),
-    _slip("one-based", "states are counted from 1, not from 0", (_one_based,), on_paper=False),
+    _slip(
+        "one-based",
+        "states are counted from 1, not from 0",
+        (_renumbered(0, 1),),
+        on_paper=False,
+        is_usual=True,
+    ),
+    _slip(
+        "zero-based",
+        "states are counted from 0, not from 1",
+        (_renumbered(1, -1),),
+        on_paper=False,
+        in_code=False,
+        is_usual=True,
+    ),
+    _slip(
+        "steps-shifted",
+        "the steps are numbered one off, so each row holds a neighbour's values",
+        (_shifted(1), _shifted(-1)),
+        in_code=False,
+    ),
     _slip(
         "decimal-slip", "the decimal point has slipped", _SHIFTS, in_code=False, keeps_digits=True
     ),

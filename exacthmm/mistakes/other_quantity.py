@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import islice
 from math import prod
 
-from exacthmm.core import TableFormula, Values
+from exacthmm.core import Run, TableFormula, Values
 from exacthmm.core.engine import sums
 from exacthmm.core.engine.arithmetic import Arithmetic
 from exacthmm.core.engine.chain import Chain
@@ -107,6 +108,28 @@ def _transition_alone(question: Question) -> Values:
     plain = run.chain.evidence.map(lambda vector: vector.map(lambda _: 1))
     problem = replace(question.problem, runs=(run.with_chain(run.chain._replace(evidence=plain)),))
     return question.table(problem=problem, sequence=None, iteration=None)
+
+
+def _moved_on(question: Question) -> Answer | None:
+    """As on a trellis with one more step, at which nothing is observed."""
+    name, t = question.quantity.name, question.query.t
+    if name not in ("forward", "viterbi", "filtered", "best_path_probability"):
+        return None
+    if not isinstance(run := question.run, Run) or not run.is_plain:
+        return None
+    longer = run.model.observe([*run.observations, None])
+    if not question.quantity.axes:
+        return question.answer(longer.best_path_probability(**question.form))
+
+    def arriving(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
+        semiring = arithmetic.maximum if name == "viterbi" else SUM_PRODUCT
+        columns = islice((column for column, _ in sweep(semiring, chain)), steps.start, steps.stop)
+        if question.quantity.is_posterior or question.query.normalized:
+            return sums.normalized(arithmetic, chain, columns)
+        return sums.unscaled(arithmetic, chain, steps, columns, with_evidence=False)
+
+    table = longer.table(arriving, None if t is None else t + 1, **question.form)
+    return question.answer(table[1:] if t is None else table)
 
 
 _MIXED = (_last_column("forward", max), _last_column("viterbi", sum))
@@ -219,6 +242,12 @@ MISTAKES = (
             instead(path_probability="path_prior", edge_weight=_transition_alone),
             instead(path_probability="observations_given_path"),
         ),
+        in_code=False,
+    ),
+    Mistake(
+        "next-transition-included",
+        "each column is taken after the next transition, not before it",
+        (_moved_on,),
         in_code=False,
     ),
     Mistake("states-swapped", "the states are in the opposite order", (_states_reversed,)),

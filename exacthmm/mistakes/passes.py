@@ -6,7 +6,7 @@ from functools import partial
 from exacthmm.core import TableFormula, Trellis, Values
 from exacthmm.core.engine import sums
 from exacthmm.core.engine.arithmetic import Arithmetic
-from exacthmm.core.engine.chain import Chain, Matrix, Pooled
+from exacthmm.core.engine.chain import Chain, Matrix, Pooled, Vector
 from exacthmm.core.engine.marginals import Passes
 from exacthmm.core.engine.recurrence import Column, weigh, zero_evidence
 from exacthmm.core.engine.semirings import SUM_PRODUCT
@@ -57,6 +57,16 @@ def pairwise_with(backward: Change = unchanged, joining: Change = unchanged) -> 
     return _divided("pairwise", joint)
 
 
+def _denominators(chain: Chain) -> Chain:
+    def of_vector(vector: Vector) -> Vector:
+        return Vector([vector.denominator])
+
+    matrices = chain.matrices.map(lambda matrix: Matrix.from_rows([[matrix.denominator]]))
+    return Chain(
+        of_vector(chain.initial), matrices, chain.evidence.map(of_vector), of_vector(chain.final)
+    )
+
+
 def _divided(name: str, joint: Joint) -> tuple[Variant, ...]:
     """Wrong joint weights no longer sum to the likelihood, so it matters which one divides them."""
 
@@ -66,11 +76,11 @@ def _divided(name: str, joint: Joint) -> tuple[Variant, ...]:
     def by_the_likelihood(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
         if (likelihood := sums.likelihood(arithmetic, chain)) == 0:
             raise zero_evidence(chain)
-        divided = arithmetic.divided
-        matrices, evidence = chain.matrices.map(divided), chain.evidence.map(divided)
-        values = Chain(divided(chain.initial), matrices, evidence, divided(chain.final))
-        for column in joint(values, steps):
-            yield [mass / likelihood for mass in column]
+        # The same passes, on one state that weighs the denominators, give what to divide by.
+        for column, (scale,) in zip(
+            joint(chain, steps), joint(_denominators(chain), steps), strict=True
+        ):
+            yield [arithmetic.divide(mass, scale) / likelihood for mass in column]
 
     def table(formula: TableFormula, question: Question) -> Values:
         return question.tabulated(formula) if is_rectangular(question.run) else None

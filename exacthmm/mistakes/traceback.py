@@ -92,6 +92,7 @@ MISTAKES = (
         "no-traceback",
         "the largest cell of each Viterbi column is taken, without following backpointers",
         (_decoding(lambda _, columns: [_argmax(column) for column in columns]),),
+        is_usual=True,
     ),
     Mistake(
         "traceback-shifted",
@@ -119,10 +120,12 @@ MISTAKES = (
         "path-reversed",
         "the path is written in the order of the traceback, last step first",
         (_edited(lambda path: path[::-1]),),
+        is_usual=True,
     ),
     Mistake(
         "greedy-path",
         "each step takes the best move from the state chosen before it",
         (_decoding(_greedy),),
+        is_usual=True,
     ),
 )

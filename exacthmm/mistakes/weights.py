@@ -1,7 +1,9 @@
 """Mistakes that run the right algorithm on the wrong weights: start, end, time and direction."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
+from math import floor
 from typing import Any
 
 from exacthmm.core import HMM, Run, Trellis
@@ -10,7 +12,15 @@ from exacthmm.core.engine.recurrence import propagate
 from exacthmm.core.engine.semirings import MAX_PRODUCT, SUM_PRODUCT, Semiring
 from exacthmm.core.engine.sums import without_first_layer
 from exacthmm.mistakes import passes
-from exacthmm.mistakes.mistake import Mistake, instead, with_model, with_weights
+from exacthmm.mistakes.mistake import (
+    Answer,
+    Mistake,
+    Question,
+    Variant,
+    WrongWeights,
+    instead,
+    with_model,
+)
 from exacthmm.mistakes.passes import is_rectangular
 
 
@@ -101,6 +111,23 @@ def _renormalized(model: HMM) -> HMM | None:
     )
 
 
+def _rounded_first(places: int, cut_off: bool = False) -> Variant:
+    def shortened(weight: Fraction) -> Fraction:
+        return Fraction(floor(weight * 10**places + Fraction(not cut_off, 2)), 10**places)
+
+    def change(model: HMM) -> HMM | None:
+        exact = model.parameters.flat()
+        if model.unusual or (short := [*map(shortened, exact)]) == exact:
+            return None
+        return model.with_parameters(model.parameters.filled(short))
+
+    def variant(question: Question) -> Answer | None:
+        answer = with_model(change)(question)
+        return answer and replace(answer, parameter_places=places)
+
+    return variant
+
+
 def _without_final(model: HMM) -> HMM | None:
     return _changed(model, final=[1] * len(model.final)) if model.final else None
 
@@ -109,9 +136,9 @@ MISTAKES = (
     Mistake(
         "extra-first-transition",
         "a transition is made before the first observation",
-        (with_weights(_extra_transition, _start_as("prior")),),
+        (WrongWeights(_extra_transition, _start_as("prior")),),
         in_programs=(
-            with_weights(
+            WrongWeights(
                 lambda run: _extra_transition(run, MAX_PRODUCT),
                 lambda model: _changed(model, initial=_start_as("prior")(model).initial),
             ),
@@ -120,34 +147,34 @@ MISTAKES = (
     Mistake(
         "first-transition-omitted",
         "the prior is used at step 1, without the transition that comes first",
-        (with_weights(_prior_as_initial, _start_as("initial")),),
+        (WrongWeights(_prior_as_initial, _start_as("initial")),),
     ),
     Mistake(
         "initial-ignored",
         "the start vector is left out, or taken to be uniform",
         (
-            with_weights(
+            WrongWeights(
                 _uniform_start,
                 lambda model: _changed(model, initial=HMM.uniform(model.states).start),
             ),
-            with_weights(lambda run: run.chain._replace(initial=_constant(run.chain.initial))),
+            WrongWeights(lambda run: run.chain._replace(initial=_constant(run.chain.initial))),
         ),
     ),
     Mistake(
         "first-emission-omitted",
         "the first observation's emission is left out",
-        (with_weights(_first_evidence(_constant)),),
+        (WrongWeights(_first_evidence(_constant)),),
     ),
     Mistake(
         "first-emission-twice",
         "the first observation's emission is multiplied in twice",
-        (with_weights(_first_evidence(lambda vector: vector.map(lambda w: w * w))),),
+        (WrongWeights(_first_evidence(lambda vector: vector.map(lambda w: w * w))),),
     ),
     Mistake(
         "final-ignored",
         "the end weights are left out",
         (
-            with_weights(
+            WrongWeights(
                 lambda run: run.chain._replace(final=_constant(run.chain.final)), _without_final
             ),
         ),
@@ -156,10 +183,10 @@ MISTAKES = (
         "emission-shifted",
         "each step uses the observation of a neighbouring step",
         (
-            with_weights(_reordered_evidence(lambda order: order[:1] + order[:-1])),
-            with_weights(_reordered_evidence(lambda order: order[1:] + order[-1:])),
-            with_weights(_reordered_evidence(lambda order: order[-1:] + order[:-1])),
-            with_weights(_reordered_evidence(lambda order: order[1:] + order[:1])),
+            WrongWeights(_reordered_evidence(lambda order: order[:1] + order[:-1])),
+            WrongWeights(_reordered_evidence(lambda order: order[1:] + order[-1:])),
+            WrongWeights(_reordered_evidence(lambda order: order[-1:] + order[:-1])),
+            WrongWeights(_reordered_evidence(lambda order: order[1:] + order[:1])),
             *passes.smoothed_with(backward=passes.lagging),
         ),
         in_programs=(
@@ -170,7 +197,7 @@ MISTAKES = (
     Mistake(
         "last-observation-dropped",
         "the last observation is left out",
-        (with_weights(_without_last_step),),
+        (WrongWeights(_without_last_step),),
     ),
     Mistake(
         "backward-includes-emission",
@@ -184,7 +211,7 @@ MISTAKES = (
         "transposed-transition",
         "the transition matrix is transposed",
         (
-            with_weights(_transposed, _transposed_part("transition")),
+            WrongWeights(_transposed, _transposed_part("transition")),
             *passes.smoothed_with(backward=passes.transposed),
         ),
         in_programs=(
@@ -203,5 +230,11 @@ MISTAKES = (
         "rows-renormalized",
         "each row of parameters is rescaled to sum to 1 before use",
         (with_model(_renormalized),),
+    ),
+    Mistake(
+        "parameters-rounded",
+        "the parameters are rounded before use, to fewer places than the results show",
+        (*map(_rounded_first, (2, 3, 4)), _rounded_first(2, cut_off=True)),
+        in_code=False,
     ),
 )

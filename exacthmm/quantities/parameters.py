@@ -1,12 +1,19 @@
 """Quantities of the model itself: its parameters after learning, and its unobserved chain."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
 from exacthmm.core import Form, Parameters, Problem, Query, Values
 from exacthmm.errors import InputError
-from exacthmm.quantities.expressions import Cell, Expression, over, plus, times
+from exacthmm.quantities.enumerated import (
+    Enumerated,
+    PathWeights,
+    best_only,
+    by_posterior,
+    labelled_only,
+)
+from exacthmm.quantities.expressions import Cell, Expression, over, plus, products, times
 from exacthmm.quantities.formulas import Formulas, Operands
 from exacthmm.quantities.quantity import Quantity
 
@@ -24,8 +31,9 @@ def _iterations(query: Query) -> int:
 
 
 def _learned(
-    prefix: str, part: str, learn: Learn, one: str, many: str = "", **traits: Any
-) -> Quantity:
+    prefix: str, part: str, learn: Learn, counted_paths: PathWeights, one: str, many: str = "",
+    **traits: Any,
+) -> Quantity:  # fmt: skip
     """One part of a model. `one` and `many` say how it is learnt: in one iteration, or in {}."""
     name, (noun, axes) = f"{prefix}_{part}", _PARTS[part]
 
@@ -36,9 +44,13 @@ def _learned(
         count = _iterations(query)
         return f"{noun} {one if count == 1 else many.format(count)}".replace("`", "")
 
+    def by_enumeration(paths: Enumerated, query: Query) -> Values:
+        return getattr(paths.learned(counted_paths, _iterations(query)), part)
+
     return Quantity(
         name, f"{noun} {many.format('`iteration`') or one}", compute, axes,
         options=("iteration",) if many else (), is_posterior=True, wording=wording,
+        enumerate=by_enumeration,
         same_as=lambda query: Cell(name, query.at(iteration=_iterations(query))), **traits,
     )  # fmt: skip
 
@@ -97,6 +109,7 @@ def _reestimated(part: str) -> Quantity:
     others = [partial(_reestimates, part=part, over_visits=False)] * (part == "transition")
     return _learned(
         "reestimated", part, lambda problem, n, form: problem.learner().baum_welch(n, **form),
+        by_posterior,
         "after 1 Baum-Welch step", "after {} Baum-Welch steps",
         formulas=Formulas(partial(_reestimates, part=part), *others),
     )  # fmt: skip
@@ -105,7 +118,7 @@ def _reestimated(part: str) -> Quantity:
 def _viterbi_trained(part: str) -> Quantity:
     return _learned(
         "viterbi_trained", part,
-        lambda problem, n, form: problem.learner().viterbi_training(n, **form),
+        lambda problem, n, form: problem.learner().viterbi_training(n, **form), best_only,
         "after 1 round of Viterbi training", "after {} rounds of Viterbi training",
     )  # fmt: skip
 
@@ -117,7 +130,32 @@ def _estimated(part: str) -> Quantity:
             raise InputError(f"estimating from labelled data needs `paths`; {cure}")
         return problem.learner().estimate(problem.paths, **form)
 
-    return _learned("estimated", part, learn, "from counts along the labelled `paths`")
+    return _learned(
+        "estimated", part, learn, labelled_only, "from counts along the labelled `paths`"
+    )
+
+
+def _moved(at: Operands, row: Sequence[Expression]) -> list[Expression]:
+    return [plus(*products(row, into)) for into in zip(*at.problem.hmm().transition, strict=True)]
+
+
+def _one_more_step(at: Operands) -> Sequence[Sequence[Expression]]:
+    model, steps = at.problem.hmm(), at.query.steps or 0
+    if steps < 2:
+        return (
+            model.transition
+            if steps
+            else [[int(i == j) for j in model.states] for i in model.states]
+        )
+    before = partial(at.cell, "n_step_transition", steps=steps - 1)
+    return [_moved(at, [before(state=i, to=j) for j in model.states]) for i in model.states]
+
+
+def _next_distribution(at: Operands) -> Sequence[Expression]:
+    model = at.problem.hmm()
+    if at.t == (0 if model.prior else 1):
+        return model.start
+    return _moved(at, [at.cell("state_distribution", t=at.t - 1, state=s) for s in model.states])
 
 
 QUANTITIES = (
@@ -126,10 +164,14 @@ QUANTITIES = (
         "n_step_transition", "P(zt+steps | zt)",
         lambda problem, query, form: problem.hmm().n_step_transition(query.steps or 0, **form),
         ("state", "to"), needs=("steps",), is_posterior=True,
+        enumerate=lambda paths, query: paths.after_moves(query.steps or 0),
+        formulas=Formulas(_one_more_step),
     ),
     Quantity(
         "state_distribution", "P(zt), before anything is observed",
         lambda problem, query, form: problem.hmm().state_distribution(query.t or 0, **form),
         ("state",), needs=("t",), is_posterior=True,
+        enumerate=lambda paths, query: paths.distribution(query.t or 0),
+        formulas=Formulas(_next_distribution),
     ),
 )  # fmt: skip

@@ -1,6 +1,7 @@
 """Best paths, and the weight of a given one. Where several answers tie, each of them is right."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from exacthmm.core import Label, NamedPath, Query, Trellis, exact_text, path_text
@@ -8,7 +9,7 @@ from exacthmm.core.engine import scaled_tables
 from exacthmm.errors import InputError
 from exacthmm.quantities.expressions import Cell, Term, largest, over, shares, times
 from exacthmm.quantities.formulas import Formulas, Operands
-from exacthmm.quantities.quantity import BY_STATE, Choice, Quantity, of_trellis
+from exacthmm.quantities.quantity import BY_STATE, Choice, Contest, Quantity, of_trellis
 
 _LISTED_TIES = 12
 
@@ -68,6 +69,31 @@ def _why_modes(run: Trellis, path: NamedPath) -> str:
     return f"the largest smoothed posterior of each step: {path_text(path)}{''.join(ties)}"
 
 
+def _predecessor(at: Operands, t: int, state: Label, chosen: Label) -> Contest:
+    step = replace(at, query=Query(t, sequence=at.query.sequence, iteration=at.query.iteration))
+    position = at.problem.run(at.query.sequence).labels[t - 1].index(state)
+    arrivals = step.arriving("viterbi", largest)[position].operands
+    scores = {arrival.operands[0].query.state: arrival for arrival in arrivals}
+    return Contest(chosen, scores, at.cell("backpointer", t=t, state=state))
+
+
+def _pointer_contests(at: Operands, states: Sequence[Label]) -> Iterator[Contest]:
+    for chosen in states if at.t > 1 else ():
+        yield _predecessor(at, at.t, at.query.state, chosen)._replace(record=None)
+
+
+def _traceback(at: Operands, path: NamedPath) -> Iterator[Contest]:
+    states = at.problem.run(at.query.sequence).labels[-1].names
+    yield Contest(path[-1], dict(zip(states, at.ending("viterbi"), strict=True)))
+    for t in range(len(path), 1, -1):
+        yield _predecessor(at, t, path[t - 1], path[t - 2])
+
+
+def _mode_contests(at: Operands, path: NamedPath) -> Iterator[Contest]:
+    for t, state in enumerate(path, start=1):
+        yield Contest(state, {cell.query.state: cell for cell in at.column("smoothed", t)})
+
+
 def _best_step(at: Operands, name: str = "viterbi", normalized: bool = False) -> list[Term]:
     return at.weighed(at.arriving(name, largest, normalized))
 
@@ -106,11 +132,12 @@ QUANTITIES = (
         choice=Choice(
             _are_pointers,
             lambda _, tied: f"{' and '.join(map(str, tied))} tie" if len(tied) > 1 else None,
+            contests=_pointer_contests,
         ),
     ),
     of_trellis(
         "best_path", "a path z that maximises P(z, y)", kind="path",
-        choice=Choice(_is_best, _tied_paths, _why_best),
+        choice=Choice(_is_best, _tied_paths, _why_best, _traceback),
     ),
     of_trellis(
         "best_paths", "every path that maximises P(z, y)", kind="paths",
@@ -121,6 +148,7 @@ QUANTITIES = (
         "top_paths", "the k best paths, best first",
         lambda problem, q, form: problem.run_for(q).top_paths(3 if q.k is None else q.k, **form),
         kind="ranking", options=("k", "sequence", "iteration"),
+        enumerate=lambda paths, query: paths.of(query).top_paths(query.k or 3),
         choice=Choice(_are_the_top),
     ),
     of_trellis(
@@ -133,7 +161,7 @@ QUANTITIES = (
     ),
     of_trellis(
         "posterior_path", "the most probable state at each step, chosen separately", kind="path",
-        choice=Choice(_are_modes, _steps_with_ties, _why_modes),
+        choice=Choice(_are_modes, _steps_with_ties, _why_modes, _mode_contests),
     ),
     of_trellis("path_probability", "P(z, y)", needs=_PATH, formulas=Formulas(_along_path)),
     of_trellis(

@@ -1,17 +1,26 @@
 """What an entry of the table of quantities holds, and how its cells are indexed."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Unpack
 
 from exacthmm.core import Form, Label, Labels, Problem, Query, TableFormula, Trellis, Values
 from exacthmm.core.enumeration import Enumeration
 from exacthmm.errors import InputError
-from exacthmm.quantities.expressions import Cell
-from exacthmm.quantities.formulas import Formulas
+from exacthmm.quantities.enumerated import Enumerated
+from exacthmm.quantities.expressions import Cell, Expression
+from exacthmm.quantities.formulas import Formulas, Operands
 
 Kind = Literal["number", "count", "path", "paths", "ranking", "states"]
 BY_STEP, BY_STATE, BY_EDGE = ("t",), ("t", "state"), ("t", "state", "to")
+
+
+class Contest(NamedTuple):
+    """One decision on the way to an answer: the `winner` must have the largest of the `scores`."""
+
+    winner: Label
+    scores: Mapping[Label, Expression]
+    record: Cell | None = None  # where a file may have written the decision down
 
 
 class Choice(NamedTuple):
@@ -20,6 +29,7 @@ class Choice(NamedTuple):
     accepts: Callable[[Trellis, Any, Query, Any], bool]  # the claimed answer, ..., the computed one
     ties: Callable[[Trellis, Any], str | None] = lambda *_: None  # a note on the computed answer
     reason: Callable[[Trellis, Any], str] | None = None  # how an answer key explains it
+    contests: Callable[[Operands, Any], Iterator[Contest]] | None = None  # that lead to an answer
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +47,7 @@ class Quantity:
     first_step: int = 1
     runs_backwards: bool = False  # each step is worked from the one after it
     rows: TableFormula | None = None  # the engine's formula for its table
-    enumerate: Callable[[Enumeration, Query], Values] | None = None  # the whole table, another way
+    enumerate: Callable[[Enumerated, Query], Values] | None = None  # by default, from `formulas`
     formulas: Formulas | None = None
     normalized_formulas: Formulas | None = None
     choice: Choice | None = None
@@ -142,8 +152,9 @@ def of_trellis(
             return run.table(traits["rows"], **arguments, **form)
         return getattr(run, name)(**arguments, **(form if kind == "number" else {}))
 
-    def enumerate(paths: Enumeration, query: Query) -> Values:
-        return getattr(paths, name)(*(getattr(query, key) for key in needs))
+    def enumerate(paths: Enumerated, query: Query) -> Values:
+        arguments = (getattr(query, key) for key in needs)
+        return paths.table(name, query, *arguments, first_step=traits.get("first_step", 1))
 
     def wording(problem: Problem, _: Query) -> str:
         return meaning if problem.model and not problem.model.final else meaning + of_end_weights

@@ -14,7 +14,7 @@ from exacthmm.quantities import QUANTITIES, Quantity
 from exacthmm.quantities.expressions import Cell, Expression, Sign
 from exacthmm.quantities.workings import Evaluator
 
-_OPERATIONS: dict[Sign, Callable[[list[Value]], Value]] = {
+OPERATIONS: dict[Sign, Callable[[list[Value]], Value]] = {
     "+": sum,
     "x": prod,
     "/": lambda pair: Fraction(1) * pair[0] / pair[1],
@@ -55,7 +55,7 @@ class Sheet(Evaluator[Worked]):
     def of_term(self, sign: Sign, operands: Sequence[Expression]) -> Worked:
         parts = [self.operand(operand) for operand in operands]
         sources = frozenset[Any]().union(*(part.sources for part in parts))
-        return Worked(_OPERATIONS[sign]([part.value for part in parts]), sources)
+        return Worked(OPERATIONS[sign]([part.value for part in parts]), sources)
 
     def of_cell(self, cell: Cell) -> Worked:
         if (found := self.printed(cell)) is not None:

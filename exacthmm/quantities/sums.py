@@ -76,7 +76,7 @@ QUANTITIES = (
     Quantity(
         "likelihood", "P(y), the total weight of all paths", _likelihood,
         options=("t", "sequence", "iteration"),
-        enumerate=lambda paths, _: paths.likelihood(),
+        enumerate=lambda paths, query: paths.likelihood(query),
         same_as=lambda query: None if query.t is None else Cell("prefix_likelihood", query),
         formulas=Formulas(
             _from_the_last_column,
@@ -108,6 +108,7 @@ QUANTITIES = (
     ),
     of_trellis(
         "filtered", "P(zt | y1..t)", BY_STATE, is_posterior=True, rows=sums.filtered,
+        enumerate=None,  # the enumerated table is all or nothing, and early steps may exist
         formulas=Formulas(
             lambda at: shares(at.column("forward", at.t)),
             lambda at: shares(at.column("unnormalized_filtered", at.t)),

@@ -47,9 +47,15 @@ class Workings:
         """Each usual way to work a cell, starting with how a person does it by hand."""
         what = "the number of iterations to work by hand"
         limits.require(cell.query.iteration or 0, _MOST_ITERATIONS, what)
+        if "t" not in QUANTITIES[cell.name].axes:
+            self.require_short()  # such a formula may have a term for every step
         for formula in formulas.ways if (formulas := formulas_of(cell)) else ():
             if not isinstance(expression := self.of(cell, formula), str):
                 yield formula, expression
+
+    def require_short(self) -> None:
+        longest = max(map(len, self.problem.runs), default=0)
+        limits.require(longest, _MOST_STEPS, "the number of steps to work by hand")
 
     def _chain_after(self, sequence: int | None, iteration: int | None) -> Chain:
         """After a training step, the weights are themselves cells: the re-estimates."""
@@ -111,8 +117,7 @@ class Evaluator(ABC, Generic[Number]):
                 result = self.operand(pending[-1])
                 pending.pop()
             except _TooDeepError as error:
-                longest = max(map(len, self.workings.problem.runs))
-                limits.require(longest, _MOST_STEPS, "the number of steps to work by hand")
+                self.workings.require_short()
                 pending += error.args
         return result
 
@@ -121,7 +126,7 @@ class Evaluator(ABC, Generic[Number]):
         if not isinstance(expression, Cell | Term):
             return self.of_weight(expression)
         if expression not in self._known:
-            if self._depth == _DEEPEST:
+            if self._depth >= _DEEPEST and isinstance(expression, Cell):
                 raise _TooDeepError(expression)
             self._depth += 1
             try:

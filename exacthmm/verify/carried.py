@@ -1,160 +1,164 @@
-"""Finds the values that are off only because they were worked from rounded or wrong ones."""
+"""What a file's own printed numbers give: values that are carried, or follow from an error."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
-from functools import partial
-from typing import Any
+from functools import cache
+from typing import NamedTuple
 
-from exacthmm import limits
-from exacthmm.core import Printed, Problem, Query, Rounding, Scale, power
+from exacthmm.core import Value
 from exacthmm.errors import ExactHMMError
-from exacthmm.quantities import Quantity
-from exacthmm.quantities.expressions import Cell
-from exacthmm.quantities.formulas import Formula
-from exacthmm.quantities.sheet import Sheet, Worked
-from exacthmm.quantities.workings import Workings
-from exacthmm.verify.digits import Reading, agreement, is_within
-from exacthmm.verify.results import Result
+from exacthmm.verify.digits import agreement, is_near, is_rounded_up, is_within
+from exacthmm.verify.printed_cells import PrintedCells, stands_for
+from exacthmm.verify.results import RIGHT, Result, tables_of
 
-_UNROUNDED = Rounding(digits=40)
-_SHARE_EXPLAINED = Fraction(3, 4)
-_LONGEST_UNPRINTED = 200  # steps; nobody rounds more than these by hand without writing them down
+Sources = frozenset[Result]
+_COPIED = "copied"  # a way of working: the same cell printed above, shortened or on another scale
 
 
-def reading_of(result: Result) -> Reading:
-    return Reading(result.statement.value.value, result.places, result.claim.scale)
+class _Way(NamedTuple):
+    """One value by one way of working, and how the printed digits stand to it."""
+
+    value: Value
+    sources: Sources
+    agreement: str | None
 
 
 class Carrier:
-    """Knows every printed number of one example."""
+    """`cuts_off` says whether the file shows the habit of cutting digits off."""
 
-    def __init__(self, problem: Problem, results: Sequence[Result]) -> None:
-        self.workings = Workings(problem)
-        self.by_cell: dict[Cell, list[Result]] = {}
-        for result in results:
-            if _stands_for(result) is not None:
-                self.by_cell.setdefault(result.cell, []).append(result)
+    def __init__(self, results: Sequence[Result], printed: PrintedCells, cuts_off: bool) -> None:
+        self.printed = printed
+        self.cuts_off = cuts_off
+        self.results = results
+        self._ways = cache(self._worked)
+        self._supported: dict[Result, list[Sources]] = {}
+        for table in tables_of(result for result in results if result.is_number):
+            self._find_support(table)
 
-    def explain(self, results: Sequence[Result]) -> dict[Result, set[Result]]:
-        """For the wrong values of one claim that working by hand gives, the printed inputs used."""
-        numbers = [r for r in results if isinstance(r.statement.value, Printed)]
-        wrong = [result for result in numbers if result.verdict == "wrong"]
-        if not wrong or not _is_workable(wrong[0]):
-            return {}
-        cuts = any(result.verdict == "truncated" for result in numbers)
-        accepted = {"exact", "rounded", *(["truncated"] if cuts else [])}
-        sheet = self._sheet(wrong[0], _UNROUNDED)
-        explained = {}
-        for result in wrong:
-            ways = [*self._copied(result, accepted), *_worked(sheet, result, accepted).values()]
-            if ways := [used for used in ways if used]:
-                explained[result] = min(ways, key=_count_wrong)
-        for rounding in _roundings(numbers, wrong, explained):
-            # Where the inputs are not printed, many roundings could explain a value by chance.
-            sheet = self._sheet(wrong[0], rounding)
-            ways_of = {result: _worked(sheet, result, accepted) for result in numbers}
-            for recipe in dict.fromkeys(recipe for r in wrong for recipe in ways_of[r]):
-                fitting = {r: each[recipe] for r, each in ways_of.items() if recipe in each}
-                if len(numbers) - len(wrong) < len(fitting) >= _SHARE_EXPLAINED * len(numbers):
-                    return {r: fitting[r] for r in wrong if r in fitting} | explained
-        return explained
+    def carry(self) -> None:
+        """Mark each value that a way which fits its table gives, from values that are not wrong."""
 
-    def trace(self, results: Sequence[Result]) -> None:
-        """Link to its origin each wrong value that is close to what earlier wrong ones give.
+        def is_carried(result: Result) -> bool:
+            if all(map(_any_wrong, self._supported[result])):
+                return False
+            result.verdict = "carried"
+            return True
 
-        People often work on from more digits than they write down, so this allows two units.
+        needs = {r: ways for r, ways in self._supported.items() if r.verdict in ("wrong", "close")}
+        _spread({r: frozenset().union(*ways) for r, ways in needs.items()}, is_carried)
+
+    def trace(self) -> None:
+        """Link each wrong value that was worked from wrong ones to the first of them."""
+        inputs = {r: self._wrong_inputs(r) for r in self.results if r.verdict == "wrong"}
+        position = {result: index for index, result in enumerate(self.results)}
+        settled = {result for result, sources in inputs.items() if not sources}
+
+        def is_traced(result: Result) -> bool:
+            if not (origins := [source.follows or source for source in inputs[result] & settled]):
+                return False
+            settled.add(result)
+            result.follows = min(origins, key=position.__getitem__)
+            return True
+
+        _spread({result: sources for result, sources in inputs.items() if sources}, is_traced)
+
+    def _find_support(self, table: Sequence[Result]) -> None:
+        wrong = [result for result in table if result.verdict == "wrong"]
+        ways = {name: None for r in wrong for name, way in self._ways(r).items() if _gives(way)}
+        for name in ways:
+            by_result = {r: way for r in table if (way := self._ways(r).get(name)) is not None}
+            if self._fits(by_result):
+                for result in wrong:
+                    if (way := by_result.get(result)) and _gives(way):
+                        self._supported.setdefault(result, []).append(way.sources)
+
+    def _fits(self, table: dict[Result, _Way]) -> bool:
+        """Whether every value is this working rounded, or every one is this working cut off.
+
+        A value that is far from both the working and the truth says nothing about rounding.
         """
-        unlinked = [r for r in results if r.verdict == "wrong" and r.places and not r.follows]
-        if not unlinked or not _is_workable(unlinked[0]):
-            return
-        sheet = self._sheet(unlinked[0], _UNROUNDED)
-        backwards = unlinked[0].statement.quantity.runs_backwards
-        for result in sorted(unlinked, key=lambda r: r.statement.query.t or 0, reverse=backwards):
-            reading = reading_of(result)
-            if is_within(result.true, reading, 10 * reading.unit):
-                continue  # too near the truth to tell
-            for _, (value, used) in sheet.each_way(result.cell):
-                origins = [r.follows or r for r in used - {result} if r.verdict == "wrong"]
-                if origins and is_within(Fraction(0) + value, reading, 2 * reading.unit):
-                    result.follows = min(origins, key=lambda origin: origin.line)
-
-    def printed(self, line: int, cell: Cell) -> Worked | None:
-        """The printed value of a cell: from the claim on `line`, or else the nearest above."""
-        candidates = self.by_cell.get(cell)
-        if not candidates:
-            return None
-        best = min(candidates, key=lambda r: (r.claim.line > line, abs(r.claim.line - line)))
-        return Worked(_stands_for(best), frozenset([best]))
-
-    def _copied(self, result: Result, accepted: set[str]) -> Iterator[set[Result]]:
-        """The same value printed above, then shortened or put on another scale."""
-        for other in self.by_cell.get(result.cell, [])[:8]:
-            if other.line >= result.line:
-                return
-            if agreement(_stands_for(other), reading_of(result)) in accepted:
-                yield {other}
-
-    def _sheet(self, asking: Result, rounding: Rounding) -> Sheet:
-        example, scale = asking.example, asking.claim.scale
-        joint_scale: Scale = example.scale if scale == "linear" else scale
-
-        def rounding_of(quantity: Quantity, query: Query) -> Rounding:
-            is_share = quantity.is_posterior or query.normalized
-            same = quantity is asking.statement.quantity or is_share
-            return replace(rounding, scale=scale if same else joint_scale)
-
-        sequence = asking.statement.query.sequence
-        by_hand = len(example.problem.run(sequence)) <= _LONGEST_UNPRINTED
-        budget = 50_000 if by_hand else 200
-        return Sheet(
-            self.workings, rounding_of, partial(self.printed, asking.claim.line), budget=budget
+        telling = {r: w for r, w in table.items() if w.agreement or is_near(r.true, r.reading)}
+        if all(way.agreement in RIGHT for way in telling.values()):
+            return True
+        cut = {r.reading.value for r, way in telling.items() if way.agreement == "truncated"}
+        return (self.cuts_off or len(cut) > 1) and all(
+            way.agreement and not is_rounded_up(way.value, result.reading)
+            for result, way in telling.items()
         )
 
+    def _worked(self, result: Result) -> dict[object, _Way]:
+        found: dict[object, tuple[Value, Sources]] = {}
+        above = self.printed.by_cell.get(result.cell, [])[:8]
+        for other in reversed([other for other in above if other.line < result.line]):
+            if _COPIED not in found or agreement(stands_for(other), result.reading):
+                found[_COPIED] = stands_for(other), frozenset([other])
+        found.update(self.printed.sheet(result.claim).each_way(result.cell))
+        ways = {}
+        for name, (value, sources) in found.items():
+            with suppress(ExactHMMError):
+                value = Fraction(0) + value if isinstance(value, int) else value
+                ways[name] = _Way(value, sources - {result}, agreement(value, result.reading))
+        return ways
 
-def _stands_for(result: Result) -> Any:
-    """The weight that a printed number stands for; None if it is no weight."""
-    printed, scale = result.statement.value, result.claim.scale
-    if not isinstance(printed, Printed) or result.statement.quantity.kind != "number":
-        return None
-    if scale == "linear":
-        return printed.value if printed.value is not None and printed.value >= 0 else None
-    if printed.value is None:
-        return Fraction(0)
-    return power(scale, printed.value) if abs(printed.value) <= limits.EXPONENT // 100 else None
+    def _wrong_inputs(self, result: Result) -> Sources:
+        """Of the way of working that gives this value with the fewest of them."""
+        candidates = (
+            self._number_inputs(result) if result.is_number else self._choice_inputs(result)
+        )
+        wrong = (frozenset(r for r in sources if r.verdict == "wrong") for sources in candidates)
+        return min(wrong, key=len, default=frozenset())
+
+    def _number_inputs(self, result: Result) -> list[Sources]:
+        ways, reading = self._ways(result).values(), result.reading
+        if exact := [way.sources for way in ways if way.sources and way.agreement in RIGHT]:
+            return exact
+        if not result.places or is_within(result.true, reading, 10 * reading.unit):
+            return []  # too near the truth to tell
+        # People often work on from more digits than they write down.
+        near = (way for way in ways if is_within(way.value, reading, 2 * reading.unit))
+        return [way.sources for way in near if _any_wrong(way.sources)]
+
+    def _choice_inputs(self, result: Result) -> Iterator[Sources]:
+        """The printed values, if each decision behind a path or a backpointer is right by them."""
+        statement, sheet, used = result.statement, self.printed.sheet(result.claim), set[Result]()
+        choice = statement.quantity.choice
+        is_traceable = isinstance(statement.value, tuple) and isinstance(result.true, tuple)
+        if not (choice and choice.contests and is_traceable and self.printed.by_cell):
+            return
+        with suppress(ExactHMMError, ZeroDivisionError):
+            at = sheet.workings.operands(statement.query)
+            for winner, scores, record in choice.contests(at, statement.value):
+                if written := record and self.printed.nearest(result.claim, record):
+                    values = dict.fromkeys(written.statement.value, 1)
+                    used.add(written)
+                else:
+                    worked = {name: sheet.evaluate(score) for name, score in scores.items()}
+                    values = {name: each.value for name, each in worked.items()}
+                    used.update(*(each.sources for each in worked.values()))
+                if winner not in values or values[winner] != max(values.values()):
+                    return
+            if used and not _any_wrong(used):
+                result.note = "the printed values give it, but only because they are rounded"
+            yield frozenset(used)
 
 
-def _is_workable(result: Result) -> bool:
-    problem = result.example.problem
-    if not problem.runs or problem.is_symbolic:
-        return False
-    return len(problem.runs) == 1 or result.statement.query.sequence is not None
+def _gives(way: _Way) -> bool:
+    return bool(way.sources and way.agreement)
 
 
-def _worked(sheet: Sheet, result: Result, accepted: set[str]) -> dict[Formula, set[Result]]:
-    """The recipes that give the printed digits, each with the printed values that it used."""
-    ways = {}
-    for recipe, (value, used) in sheet.each_way(result.cell):
-        with suppress(ExactHMMError):
-            if agreement(value, reading_of(result)) in accepted:
-                ways[recipe] = set(used - {result})
-    return ways
+def _any_wrong(sources: Iterable[Result]) -> bool:
+    return any(source.verdict == "wrong" for source in sources)
 
 
-def _count_wrong(used: set[Result]) -> int:
-    return sum(result.verdict == "wrong" for result in used)
-
-
-def _roundings(
-    numbers: Sequence[Result], wrong: Sequence[Result], explained: dict[Result, Any]
-) -> list[Rounding]:
-    """How the author may have rounded what is not printed: as the values that are."""
-    decimals = [r for r in numbers if r.places is not None]
-    length = len(wrong[0].example.problem.run(wrong[0].statement.query.sequence))
-    if len(explained) == len(wrong) or not decimals or length > _LONGEST_UNPRINTED:
-        return []
-    places = max(result.places or 0 for result in decimals)
-    digits = max(result.statement.value.digits for result in decimals)
-    roundings = [Rounding(places=places, half_up=True)] if 0 <= places <= 40 else []
-    return roundings + ([Rounding(digits, half_up=True)] if 0 < digits <= 40 else [])
+def _spread(inputs: dict[Result, Sources], settle: Callable[[Result], bool]) -> None:
+    """Try to `settle` each result, and again whenever one of its inputs has been."""
+    users: dict[Result, list[Result]] = {}
+    for result, sources in inputs.items():
+        for source in sources:
+            users.setdefault(source, []).append(result)
+    queue, waiting = list(inputs), set(inputs)
+    for result in queue:
+        if result in waiting and settle(result):
+            waiting.remove(result)
+            queue += users.get(result, ())

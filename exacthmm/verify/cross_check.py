@@ -1,47 +1,78 @@
-"""A second opinion on small examples: the claimed quantities again, by visiting every path."""
+"""A second opinion on small examples: each claimed value again, by visiting every path."""
 
-from collections.abc import Callable, Iterator
-from math import prod
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from exacthmm.core import Query
-from exacthmm.core.engine.arithmetic import INTEGERS, IRRATIONALS
-from exacthmm.errors import ZeroEvidenceError
+from exacthmm.core import Problem, Query, Value
+from exacthmm.core.engine.chain import Weight
+from exacthmm.errors import TooLargeError, ZeroEvidenceError
 from exacthmm.files.examples.example import Example
 from exacthmm.quantities import QUANTITIES
-
-_MOST_PATHS = {INTEGERS: 1_000, IRRATIONALS: 100}
-_LONGEST = 20
-
-
-def cross_check(example: Example) -> int:
-    """How many paths were enumerated; 0 for an example that is too large.
-
-    A disagreement would be a fault in exacthmm itself, so it raises AssertionError.
-    """
-    runs = example.problem.runs
-    if not runs or any(len(run) > _LONGEST for run in runs):
-        return 0
-    paths = sum(prod(map(len, run.labels)) for run in runs)
-    if paths > _MOST_PATHS.get(runs[0].arithmetic, 0):
-        return 0
-    enumerations = [run.enumerate() for run in runs]
-    claimed = (statement for claim in example.claims for statement in claim.statements)
-    asked = {
-        (s.quantity, Query(path=s.query.path, sequence=s.query.sequence or 1)) for s in claimed
-    }
-    totals = {(QUANTITIES["likelihood"], Query(sequence=n + 1)) for n in range(len(runs))}
-    for quantity, query in asked | totals:
-        if quantity.enumerate is not None:
-            ours = _outcome(quantity.table, example.problem, query)
-            theirs = _outcome(quantity.enumerate, enumerations[(query.sequence or 1) - 1], query)
-            if ours != theirs:
-                raise AssertionError(f"`{quantity.name}`: {ours}, but by enumeration {theirs}")
-    return paths
+from exacthmm.quantities.enumerated import Enumerated
+from exacthmm.quantities.expressions import Cell, Expression, Sign
+from exacthmm.quantities.lookup import Truth
+from exacthmm.quantities.sheet import OPERATIONS
+from exacthmm.quantities.workings import Evaluator, Workings, formulas_of
 
 
-def _outcome(compute: Callable[..., object], *arguments: object) -> object:
-    try:
-        answer = compute(*arguments)
-    except ZeroEvidenceError as error:
-        return error.args
-    return list(answer) if isinstance(answer, Iterator) else answer
+class CrossCheck(NamedTuple):
+    paths: int = 0  # how many were visited; 0 if no claim was checked
+    left_out: Sequence[str] = ()  # the claimed quantities that were too large for it
+
+
+def cross_check(example: Example) -> CrossCheck:
+    """A disagreement would be a fault in exacthmm itself, so it raises AssertionError."""
+    second_opinion, outcomes = _SecondOpinion(example.problem), dict[str, set[bool]]()
+    for claim in example.claims:
+        for statement in claim.statements:
+            quantity = statement.quantity
+            done = outcomes.setdefault(quantity.name, set())
+            if False not in done:
+                cells = map(quantity.cell, quantity.cells(example.problem, statement.query))
+                done.add(all(map(second_opinion.confirms, cells)))
+    left_out = [name for name, done in outcomes.items() if False in done]
+    is_idle = len(left_out) == len(outcomes)
+    return CrossCheck(0 if is_idle else sum(second_opinion.paths.visited.values()), left_out)
+
+
+class _SecondOpinion(Evaluator[Value]):
+    """A quantity without an enumeration of its own is defined by others that have one."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(Workings(problem))
+        self.paths = Enumerated(problem)
+        self.truth = Truth(problem, lazy=False)
+
+    def confirms(self, cell: Cell) -> bool:
+        """False where it is too large."""
+        try:
+            try:
+                if "sequence" in QUANTITIES[cell.name].options:
+                    self.paths.likelihood(Query(sequence=cell.query.sequence))  # fails early
+                theirs = self.evaluate(cell)
+            except (ZeroEvidenceError, ZeroDivisionError):
+                theirs = None
+            ours = self.truth.of(cell)
+            if isinstance(ours, ZeroEvidenceError):  # each path must then weigh 0
+                ours, theirs = 0, self.paths.likelihood(Query())
+        except TooLargeError:
+            return False
+        if isinstance(ours, Iterator):
+            ours = list(QUANTITIES[cell.name].table(self.truth.problem, cell.query))
+        if ours != theirs:
+            raise AssertionError(f"{cell} is {ours}, but by enumeration {theirs}")
+        return True
+
+    def of_weight(self, weight: Weight) -> Value:
+        return weight
+
+    def of_term(self, sign: Sign, operands: Sequence[Expression]) -> Value:
+        return OPERATIONS[sign]([*map(self.operand, operands)])
+
+    def of_cell(self, cell: Cell) -> Value:
+        quantity, query = QUANTITIES[cell.name], cell.query
+        if quantity.enumerate is not None and not query.normalized:
+            return quantity.pick(quantity.enumerate(self.paths, query), self.truth.problem, query)
+        formulas = formulas_of(cell)
+        assert formulas is not None, f"`{cell.name}` has neither an enumeration nor a formula"
+        return self.operand(self.workings.of(cell, formulas.definition))

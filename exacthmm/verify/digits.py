@@ -11,6 +11,7 @@ from exacthmm.core import Printed, Real, Scale, compare, is_zero
 from exacthmm.errors import TooLargeError
 
 UNIT_ROUNDOFF = Fraction(1, 2**53)
+_NEAR = Fraction(1, 20)
 _BARE_PLACES = 2  # a lone `0` or `1` is held to these, or any probability would round to it
 
 
@@ -64,6 +65,25 @@ def agreement(true: Real, reading: Reading, factor: Fraction = Fraction(1)) -> s
     return "truncated" if cut else None
 
 
+def is_rounded_up(true: Real, reading: Reading) -> bool:
+    """Whether the printed value lies further from 0 than the true one."""
+    printed, _, scale = reading
+    try:
+        return bool(printed and compare(true, printed, scale) == (-1 if printed > 0 else 1))
+    except TooLargeError:  # they agree to hundreds of digits
+        return False
+
+
+def is_near(true: Real, reading: Reading) -> bool:
+    """Within 5% of the true value on its scale, or within one unit of the last place."""
+    printed, places, scale = reading
+    if printed is None or places is None:
+        return False
+    low, high = sorted((printed / (1 + _NEAR), printed / (1 - _NEAR)))
+    low, high = min(low, printed - reading.unit), max(high, printed + reading.unit)
+    return is_within(true, Reading((low + high) / 2, places, scale), (high - low) / 2)
+
+
 def is_noise(true: Real, reading: Reading, error: Fraction, is_posterior: bool) -> bool:
     """Whether doubles, computing with the relative `error`, could have printed this."""
     printed, places, scale = reading
@@ -83,7 +103,10 @@ def is_within(true: Real, reading: Reading, slack: Fraction) -> bool:
     printed, _, scale = reading
     if printed is None:
         return False
-    return compare(true, printed - slack, scale) >= 0 >= compare(true, printed + slack, scale)
+    try:
+        return compare(true, printed - slack, scale) >= 0 >= compare(true, printed + slack, scale)
+    except TooLargeError:  # it lies on an end, to hundreds of digits
+        return True
 
 
 def float_error(steps: int, states: int, log_likelihood: Fraction, iterations: int) -> Fraction:
@@ -109,7 +132,8 @@ def held_places(entries: Sequence[Entry], scale: Scale, is_posterior: bool) -> l
 
     A number much shorter than its neighbours has dropped trailing zeros, so it is held to their
     precision: the fewer places of what their places and their significant digits imply. A step
-    whose numbers are all equally short, and not very short, has a precision of its own.
+    whose numbers are all equally short, and not very short, has a precision of its own. Zeros
+    with nothing but zeros beside them claim to be exact.
     """
     shapes = Counter(
         (entry.printed.places, entry.printed.digits, entry.is_exact)
@@ -120,6 +144,7 @@ def held_places(entries: Sequence[Entry], scale: Scale, is_posterior: bool) -> l
     for entry in entries:
         places_by_step.setdefault(entry.step, []).append(entry.printed.places)
     uniform = {step for step, all in places_by_step.items() if len(all) > 1 and len(set(all)) == 1}
+    shows_digits = any(entry.printed.value for entry in entries)
 
     @cache
     def by_neighbours(places: int, digits: int, is_exact: bool) -> int:
@@ -138,8 +163,10 @@ def held_places(entries: Sequence[Entry], scale: Scale, is_posterior: bool) -> l
         if printed.places is None or (printed.digits > 1 and entry.step in uniform):
             return printed.places
         places = by_neighbours(printed.places, printed.digits, entry.is_exact)
-        bare = scale == "linear" and printed.places == 0 and printed.value in (0, 1)
-        if not bare or places:
+        if scale == "linear" and printed.value == 0 and not shows_digits:
+            return None  # nothing says that it is rounded, so it calls something impossible
+        is_bare = scale == "linear" and places == 0 and printed.value in (0, 1)
+        if not is_bare:
             return places
         # A joint weight is often tiny, and calling it 0 says that something is impossible.
         return _BARE_PLACES if is_posterior or printed.value else None

@@ -1,20 +1,31 @@
 """What `verify` finds."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 from exacthmm.core import Enclosed, Printed, Rounding, exact_text
 from exacthmm.core.notebook import ShownInNotebooks
-from exacthmm.errors import TooLargeError, ZeroEvidenceError
+from exacthmm.core.numbers.rounding import UNROUNDED
+from exacthmm.errors import InputError, TooLargeError, ZeroEvidenceError
 from exacthmm.files.examples.claims import UNDEFINED, Claim, Statement
 from exacthmm.files.examples.example import Example
 from exacthmm.files.examples.writing import decimal_text, plain
 from exacthmm.quantities.expressions import Cell
+from exacthmm.verify.digits import Reading
 
 _SHORT = 16  # steps; up to here a sum of powers is worth writing out
+
+
+RIGHT = ("exact", "rounded")
+
+
+def passing_verdicts(strict: bool = False, lenient: bool = False) -> tuple[str, ...]:
+    if strict and lenient:
+        raise InputError("`--strict` and `--lenient` contradict each other; give one of them")
+    return RIGHT if strict else (*RIGHT, "noise", "truncated", "carried", *["close"] * lenient)
 
 
 @dataclass(eq=False)
@@ -30,11 +41,12 @@ class Result:
     statement: Statement
     true: Any
     verdict: str
-    strict: bool = False
+    passing: Collection[str] = passing_verdicts()
     places: int | None = None  # the precision that a decimal is held to
     cause: str | None = None  # an id from the catalogue of mistakes
     follows: "Result | None" = None  # the first wrong value that this one was worked from
     note: str | None = None
+    false_working: str | None = None  # what is wrong with the equation before the value
 
     @property
     def line(self) -> int:
@@ -46,9 +58,23 @@ class Result:
 
     @property
     def fails(self) -> bool:
-        if self.statement.expect is not None:
-            return self.verdict != self.statement.expect
-        return self.verdict not in ("exact", "rounded") if self.strict else self.verdict == "wrong"
+        if (expect := self.statement.expect) is None:
+            return self.verdict not in self.passing
+        # `close` cannot be told from any of the verdicts for a value whose digits are off.
+        return self.verdict != expect and (self.verdict != "close" or expect in RIGHT)
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(self.statement.value.value, self.places, self.claim.scale)
+
+    @property
+    def is_number(self) -> bool:
+        """Whether a printed number stands against a true one, and not a path or a formula."""
+        statement, true = self.statement, self.true
+        is_real = not (isinstance(true, ZeroEvidenceError) or getattr(true, "free_symbols", None))
+        return (
+            statement.quantity.kind == "number" and isinstance(statement.value, Printed) and is_real
+        )
 
     @property
     def label(self) -> str:
@@ -85,7 +111,7 @@ class Result:
             return format(value, "e") if value.is_finite() and value else decimal_text(value)
         value = Rounding(places=self.places, scale=scale, half_up=True)(true)
         if printed.text.endswith("%") and value.is_finite():
-            return f"{value.scaleb(2):f}%"
+            return f"{value.scaleb(2, UNROUNDED):f}%"
         return format(value, "f") if value.is_finite() else decimal_text(value)
 
     @property
@@ -117,12 +143,12 @@ class Result:
             "printed": plain(value) if isinstance(value, tuple | list) else self.printed,
             "verdict": self.verdict,
             "exact": self.exact,
-            "correction": None if self.verdict in ("exact", "rounded") else self.correction,
+            "correction": None if self.verdict in RIGHT else self.correction,
             "cause": self.cause,
             "follows": self.follows and self.follows.line,
             "expect": self.statement.expect,
             "fails": self.fails,
-            "note": self.note,
+            "note": "; ".join(filter(None, [self.false_working, self.note])) or None,
         }
 
 
@@ -133,6 +159,8 @@ class Report(ShownInNotebooks):
     example: Example
     results: Sequence[Result]
     enumerated_paths: int = 0  # how many paths the cross-check visited; 0 if there was none
+    not_enumerated: Sequence[str] = ()  # the claimed quantities that it left out
+    omissions: Sequence[str] = ()  # what else was not done
 
     @property
     def ok(self) -> bool:
@@ -151,7 +179,17 @@ class Report(ShownInNotebooks):
             for claim in self.example.claims
             for cell in claim.unchecked
         ]
-        return [*self.example.notes, *unchecked]
+        return [*self.example.notes, *unchecked, *self.omissions]
+
+
+def tables_of(results: Iterable[Result]) -> list[list[Result]]:
+    """Grouped by quantity and scale, however many claims each is spread over."""
+    tables: dict[object, list[Result]] = {}
+    for result in results:
+        statement = result.statement
+        key = statement.quantity, statement.query.row.at(t=None), result.claim.scale
+        tables.setdefault(key, []).append(result)
+    return list(tables.values())
 
 
 def _words(value: Any) -> str:

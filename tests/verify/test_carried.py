@@ -1,8 +1,8 @@
-"""Which values are excused as worked from rounded ones, and which are traced to an error."""
+"""Which values are worked from printed ones, and which are traced to an error."""
 
 import pytest
 
-from tests.examples import MODEL, THIRDS, pasted, results_of, verdicts_of
+from tests.examples import MODEL, THIRDS, coin, pasted, results_of, verdicts_of
 
 ROUNDED = "{forward: [0.32, 0.30], t: 1}"
 FROM_ROUNDED = "{forward: 0.35815, t: 2, state: A}"  # (0.32 x 0.85 + 0.30 x 0.35) x 0.95
@@ -16,14 +16,6 @@ def origins(*claims, model=MODEL):
     """For each wrong value, as printed, the one that it is traced to."""
     wrong = [r for r in results_of(*claims, model=model) if r.verdict == "wrong"]
     return {r.printed: r.follows and r.follows.printed for r in wrong}
-
-
-def coin(steps, weight=0.9):
-    """Its forward value at step t is weight^t."""
-    return (
-        "states: [A]\nsymbols: [x]\ninitial: [1]\ntransition: [[1]]\nstochastic: false\n"
-        f"emission: [[{weight}]]\nobservations: {'x' * steps}\n"
-    )
 
 
 def test_inputs_come_from_the_nearest_claim_above_or_else_below():
@@ -65,7 +57,7 @@ def test_a_cell_is_known_under_each_of_its_names(first, second):
 
 def test_different_cells_are_not_copies_of_each_other():
     second = "{reestimated_initial: 0.6000, state: A, iteration: 2}"
-    assert last("{reestimated_initial: 0.6, state: A}", second) == "wrong"
+    assert last("{reestimated_initial: 0.6, state: A}", second) == "close"
     assert origins("{filtered: 0.7500, t: 1, state: A}", "{forward: 0.75, t: 1, state: A}") == {
         "0.75": None
     }
@@ -79,9 +71,14 @@ def test_different_cells_are_not_copies_of_each_other():
 def test_cutting_off_is_allowed_only_in_a_table_that_cuts_off():
     # From 0.31 and 0.30, the next cell is 0.350075.
     assert last("forward: [[0.31, 0.30], [0.3500, ?]]") == "carried"
-    cut = "{forward: [0.31, 0.30], t: 1}"
-    assert last(cut, "{forward: 0.3501, t: 2, state: A}") == "carried"
-    assert last(cut, "{forward: 0.3500, t: 2, state: A}") == "wrong"
+    # From 0.32 and 0.30, it is 0.35815.
+    assert last("forward: [[0.32, 0.30], [0.35, ?]]") == "close"
+
+
+def test_the_rest_of_the_table_must_fit_the_same_working():
+    # From the first row, the second is 0.35815 and 0.10935. Truly it is 0.35546 and 0.10913.
+    assert verdicts_of("forward: [[0.32, 0.30], [0.35815, 0.10935]]", model=THIRDS)[2] == "carried"
+    assert verdicts_of("forward: [[0.32, 0.30], [0.35815, 0.10913]]", model=THIRDS)[2] == "close"
 
 
 @pytest.mark.parametrize(("zero", "scale"), [("0.0", "linear"), ("-inf", "ln")])
@@ -104,80 +101,8 @@ def test_each_of_several_sequences_is_worked_on_its_own():
     assert last("likelihood: 0.47", model=model) == "wrong"
 
 
-def test_unprinted_values_may_be_rounded_to_places_or_to_digits():
-    # To two places or digits: 0.81 0.73 0.66 0.59 0.53 0.48 0.43 0.39 0.35 0.32.
-    assert last("likelihood: 0.32", model=coin(11)) == "carried"  # truly 0.3138
-    # To two places it never falls below 0.05, whose 0.045 is rounded up again.
-    assert last("prefix_likelihood: {1: 0.9, 50: 0.05}", model=coin(50)) == "carried"
-    # To whole numbers: 2 3 5 8 12.
-    assert last("likelihood: 12", model=coin(5, 1.5)) == "carried"
-    # To one digit: 0.5 0.3 0.2 0.1 0.05 0.03 0.02 0.01 0.005.
-    assert last("likelihood: 0.005", model=coin(9, 0.5)) == "carried"
-
-
-def test_unprinted_values_are_rounded_only_in_sequences_of_up_to_200_steps():
-    # To two places, each of the two states stays at 0.05.
-    pair = THIRDS.replace("0.95, 0.05", "0.9, 0.1").replace("0.45, 0.55", "0.9, 0.1")
-    pair = pair.replace("0.85, 0.15", "1, 0").replace("0.35, 0.65", "0, 1")
-    assert last("likelihood: 0.10", model=pair.replace("x x", "x" * 200)) == "carried"
-    assert last("{likelihood: 0.32, t: 11}", model=coin(201)) == "wrong"
-
-
-def by_hand(steps, keep):
-    """0.9^t, each product rounded by `keep`."""
-    values = [0.9]
-    while len(values) < steps:
-        values.append(keep(values[-1] * 0.9 + 1e-12))
-    return values
-
-
-def test_unprinted_values_rounded_to_significant_digits():
-    printed = f"{by_hand(60, lambda value: float(f'{value:.2g}'))[-1]:.4f}"
-    assert printed != f"{0.9**60:.4f}"
-    assert last(f"prefix_likelihood: {{1: 0.9, 60: {printed}}}", model=coin(60)) == "carried"
-
-
-def test_unprinted_logarithms_are_rounded_as_logarithms():
-    # ln 0.87 is -0.139; to one place each step adds -0.1.
-    assert last("{likelihood: -3.0, scale: ln}", model=coin(30, 0.87)) == "carried"
-
-
-def test_in_a_file_of_logarithms_other_weights_are_rounded_as_logarithms():
-    model = coin(10, -0.14).replace("[1]", "[0]") + "scale: ln\n"  # truly 0.247
-    assert last("{likelihood: 0.4, scale: linear}", model=model) == "carried"  # e^-1.0
-    # The claim's own quantity is rounded as printed: 0.9 0.8 0.7 0.6 0.5 0.4 0.3 0.3 0.3 0.3.
-    assert last("{forward: 0.3, t: 10, state: A, scale: linear}", model=model) == "carried"
-    assert last("{forward: 0.4, t: 10, state: A, scale: linear}", model=model) == "wrong"
-
-
 @pytest.mark.parametrize(
-    "claim", ["unnormalized_filtered: 5.6, t: 2", "unnormalized_backward: 5.6, t: 1"]
-)
-def test_in_a_file_of_logarithms_shares_are_rounded_as_the_claim_is(claim):
-    model = (
-        "states: [A, B]\nsymbols: [x]\nscale: log2\nstochastic: false\ninitial: [0, -1]\n"
-        "transition: [[3, -inf], [-inf, 3]]\nemission: [[0], [0]]\nfinal: [0, -1]\n"
-        "observations: x x x\n"
-    )
-    assert last(f"{{{claim}, state: A, scale: linear}}", model=model) == "carried"  # 8 x 0.7
-
-
-@pytest.mark.parametrize(("fitting", "verdict"), [(3, "carried"), (2, "wrong")])
-def test_unprinted_rounding_must_fit_three_quarters_of_a_table(fitting, verdict):
-    rows = ["40: 0.77", *(f"{50 + n}: 0.05" for n in range(fitting))]  # 0.05 is what by hand gives
-    assert last(f"prefix_likelihood: {{{', '.join(rows)}}}", model=coin(52)) == verdict
-
-
-def test_unprinted_rounding_must_fit_better_than_the_truth():
-    # At steps 2 to 4 both ways give 0.81, 0.73 and 0.66; at 11, only by hand is it 0.32; at 12,
-    # only the truth is 0.28.
-    table = "prefix_likelihood: {2: 0.81, 3: 0.73, 4: 0.66, 11: 0.32%s}"
-    assert verdicts_of(table % "", model=coin(12))[3] == "carried"
-    assert verdicts_of(table % ", 12: 0.28", model=coin(12))[3] == "wrong"
-
-
-@pytest.mark.parametrize(
-    ("unprinted", "verdict"), [(0, "carried"), (150, "carried"), (201, "wrong")]
+    ("unprinted", "verdict"), [(0, "carried"), (150, "carried"), (201, "close")]
 )
 def test_in_a_long_sequence_working_bridges_at_most_200_unprinted_values(unprinted, verdict):
     later = f"{{forward: {0.35 * 0.9 ** (unprinted + 1):.4e}, t: {11 + unprinted}, state: A}}"
@@ -186,12 +111,6 @@ def test_in_a_long_sequence_working_bridges_at_most_200_unprinted_values(unprint
 
 def test_neighbouring_steps_are_carried_in_a_very_long_sequence():
     assert last("forward: {10: [0.35], 11: [0.315]}", model=coin(2001)) == "carried"
-
-
-def test_an_error_does_not_reach_past_a_right_value():
-    claims = [f"{{forward: {value}, t: {t}, state: A}}" for t, value in ((2, 0.5), (10, 0.35))]
-    later = f"{{forward: {0.35 * 0.9**90:.4e}, t: 100, state: A}}"
-    assert last(*claims, later, model=coin(100)) == "carried"
 
 
 def test_a_value_follows_the_first_of_its_wrong_inputs():
@@ -224,10 +143,9 @@ def test_an_absurd_logarithm_is_no_input():
     assert origins(first, "{forward: 0.096, t: 2, state: A}")["0.096"] is None
 
 
-@pytest.mark.parametrize(("digits", "verdict"), [(14, "carried"), (15, "noise")])
-def test_past_14_digits_noise_comes_before_carried(digits, verdict):
-    model = f"layers: [[a]]\ninitial: [0.8{'9' * (digits - 1)}4]\n"
-    assert last("forward: [[0.90]]", f"likelihood: {0.9:.{digits}f}", model=model) == verdict
+def test_noise_comes_before_carried():
+    model = f"layers: [[a]]\ninitial: [0.8{'9' * 14}4]\n"
+    assert last("forward: [[0.90]]", f"likelihood: {0.9:.15f}", model=model) == "noise"
 
 
 def test_noise_is_noise_even_if_wrong_inputs_give_it_too():

@@ -73,7 +73,7 @@ def test_last_digit_is_caught_and_not_explained(seed):
     sheet = Worksheet(seed)
     table, t, state = sheet.forward(), sheet.random.randrange(4), sheet.random.randrange(sheet.k)
     table[t][state] += sheet.random.choice([-4e-6, -3e-6, 3e-6, 4e-6])
-    (error,) = wrong(sheet.judge(table))
+    (error,) = (result for result in sheet.judge(table) if result.fails)
     assert (error.statement.query.t, error.statement.query.state) == (t + 1, "ABC"[state])
     assert error.cause is None
 
@@ -116,7 +116,7 @@ def test_a_misprinted_posterior_is_not_excused_as_carried(seed):
     table[sheet.random.randrange(4)][0] += (
         sheet.random.choice([-1, 1]) * sheet.random.randint(3, 9) / 1000
     )
-    assert len(wrong(sheet.judge(table, "filtered", "{:.3f}"))) == 1
+    assert sum(result.fails for result in sheet.judge(table, "filtered", "{:.3f}")) == 1
 
 
 def test_arbitrary_wrong_numbers_are_seldom_given_a_cause():
@@ -152,7 +152,7 @@ def test_published_errata_are_explained():
 
     assert causes("ice-cream-2nd-edition") == ["decimal-slip"] * 2
     assert causes("ice-cream-diary") == ["initial-ignored"] * 7  # they fit a start of 1/2, 1/2
-    assert causes("eggs") == [None] * 8  # its recipe is not in the catalogue
+    assert causes("eggs") == [None] * 7  # its recipe is not in the catalogue
     assert causes("umbrella") == [None]
 
 

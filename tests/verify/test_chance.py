@@ -182,26 +182,26 @@ def test_a_mistake_may_apply_to_some_steps_of_a_long_table_only(named):
     def slip(question):
         return gives(["0.1234"])(question) if question.query.t == 2 else None
 
-    claims = [f"{{filtered: 0.1234, t: {t}, state: A}}" for t in (1, 2, 3, 2)]
+    claims = [f"{{filtered: 0.1234, t: {t}, state: A}}" for t in (2, 1, 2)]
     model = COIN + f"observations: {'x' * 65}\n"
-    assert named(model, *claims, slip=slip) == [None, "slip", None, "slip"]
+    assert named(model, *claims, slip=slip) == ["slip", None, "slip"]
 
 
 @pytest.mark.parametrize(
     ("states", "steps", "others", "cause"),
     [
-        (3, 2, ["B A"], "slip"),
-        (3, 2, ["B A", "A A", "B A"], "slip"),  # the truth and a repeat are no rivals
-        (3, 2, ["B A", "B B"], None),
-        (2, 3, [], "slip"),
-        (2, 3, ["B A A"], None),
+        (2, 5, [], "slip"),
+        (2, 5, ["B A A A A"], None),
+        (2, 4, [], None),
+        (2, 6, ["B A A A A A"], "slip"),
+        (2, 6, ["B A A A A A", "A A A A A A", "B A A A A A"], "slip"),  # the truth, and a repeat
     ],
 )
-def test_a_path_needs_four_wrong_paths_for_each_candidate(named, states, steps, others, cause):
+def test_a_path_needs_30_wrong_paths_for_each_candidate(named, states, steps, others, cause):
     model = uniform(states, steps).replace("x, y]", "x, y]\nstochastic: false")
     model = model.replace("[[0.5, 0.5]", "[[1, 1]")  # so that staying in A is best
     claimed = "A " * (steps - 1) + "B"
-    paths = {"slip": claimed} | {f"rival{n}": path for n, path in enumerate(others)}
+    paths = {f"rival{n}": path for n, path in enumerate(others)} | {"slip": claimed}
     mistakes = {name: answers(tuple(path.split())) for name, path in paths.items()}
     assert named(model, f"best_path: {claimed}", **mistakes) == [cause]
 
@@ -225,7 +225,7 @@ def test_backpointers_need_four_cells_and_none_spoilt(named, rows, expected):
     ("claim", "variant", "work"),
     [
         ("likelihood: 0.900", gives("0.9"), 36),  # 9 edges x 4 steps
-        ("{likelihood: 0.900, iteration: 2}", gives("0.9"), 36 * 21),
+        ("{likelihood: 0.900, iteration: 2}", gives("0.9"), 36 * 5),
         ("best_path: B B B B", answers(tuple("BBBB")), 36 * 10),
     ],
 )

@@ -158,7 +158,7 @@ def test_noise_follows_the_size_of_the_problem(model, claim, true, slack):
         ("0 0.0034 0.0078", [4, 4, 4]),
         ("0.000 0.0 0.12", [3, 2, 2]),
         ("1/3 1/3 0.1 0.234", [None, None, 3, 3]),
-        ("0", [None]), ("1", [2]), ("2", [0]), ("0.0", [1]),
+        ("0", [None]), ("1", [2]), ("2", [0]), ("0.0", [None]), ("0.0 0.000", [None, None]),
     ],
 )  # fmt: skip
 def test_places_held(table, held):
@@ -173,14 +173,16 @@ def test_places_held(table, held):
 @pytest.mark.parametrize(
     ("claim", "verdict"),
     [
-        ("filtered: 0", "rounded"),
-        ("forward: 0, normalized: true", "rounded"),
-        ("forward: 0", "wrong"),
+        ("filtered: [1, 0]", "rounded"),
+        ("forward: [1, 0], normalized: true", "rounded"),
+        ("forward: [0.60, 0]", "rounded"),
+        ("filtered: [?, 0]", "wrong"),
+        ("filtered: [?, 0.000]", "wrong"),
     ],
 )
-def test_a_bare_0_is_held_to_two_places_only_for_a_share(claim, verdict):
+def test_a_zero_stands_for_a_positive_value_only_beside_digits(claim, verdict):
     model = MODEL.replace("[0.5, 0.5]", "[0.999, 0.001]")
-    assert verdicts_of(f"{{{claim}, t: 1, state: B}}", model=model) == [verdict]
+    assert verdicts_of(f"{{{claim}, t: 1}}", model=model)[-1] == verdict
 
 
 def test_a_bare_0_is_an_ordinary_logarithm():
@@ -194,7 +196,7 @@ def test_a_note_says_when_the_neighbours_decided():
 
     assert note("0.1") == "held to 5 decimal places, with trailing zeros dropped"
     assert note("0.2") is None
-    assert results_of("likelihood: 0")[0].note is None
+    assert results_of("{forward: 0.0, t: 3, state: B}")[0].note.startswith("a zero stands for")
 
 
 def test_short_exact_neighbours_do_not_excuse_a_short_number():

@@ -54,9 +54,9 @@ def test_a_likelihood_up_to_a_step_leaves_out_the_end_weights():
     assert verdicts_of(*claims, model=MODEL + "final: [0.5, 0.5]\n") == ["exact"] * 3
 
 
-def test_by_default_a_report_is_lenient_and_checked_against_every_path():
-    report = verify_example(parse(with_claims("{forward: 0.0705, t: 3, state: A}")))
-    assert (report.ok, report.counts, report.enumerated_paths) == (True, {"truncated": 1}, 2**3)
+def test_a_report_is_checked_against_every_path():
+    report = verify_example(parse(with_claims("{forward: 0.0706, t: 3, state: A}")))
+    assert (report.ok, report.counts, report.enumerated_paths) == (True, {"rounded": 1}, 2**3)
 
 
 def test_nothing_is_enumerated_where_nothing_is_claimed():

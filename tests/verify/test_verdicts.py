@@ -15,14 +15,15 @@ def one_state(weight):
     [
         ("0.108", "0.108", "exact"), ("0.108", "0.10800", "exact"), ("0.108", "27/250", "exact"),
         ("0.108", "10.8%", "exact"), ("0.108", "0.11", "rounded"), ("0.108", "11%", "rounded"),
-        ("0.108", "1.1e-1", "rounded"), ("0.108", "0.10", "truncated"), ("0.108", "0.12", "wrong"),
+        ("0.108", "1.1e-1", "rounded"), ("0.108", "0.10", "close"), ("0.108", "0.12", "wrong"),
         ("0.108", "0.09", "wrong"), ("0.108", "0.109", "wrong"), ("0.108", "0.107", "wrong"),
         ("0.108", "1/9", "wrong"), ("0.108", "-0.108", "wrong"), ("0.108", "-inf", "wrong"),
         ("0.108", "0", "wrong"), ("0.7", "1", "wrong"), ("0.001", "0", "wrong"),
         ("6.4", "6", "rounded"), ("0.125", "0.12", "rounded"), ("0.125", "0.13", "rounded"),
-        ("0.12499999999999", "0.13", "wrong"), ("0.12500000000001", "0.12", "truncated"),
+        ("0.12499999999999", "0.13", "close"), ("0.12500000000001", "0.12", "close"),
         ("0.13", "0.12", "wrong"), ("1/3", "0.33333333333333331", "noise"),
-        ("1/3", "0.33333333333334", "wrong"), ("1/3", "0.333333333332", "wrong"),
+        ("1/3", "0.33333333333343", "wrong"), ("1/3", "0.333333333323", "wrong"),
+        ("0.108", "0.10...", "truncated"), ("0.108", "0.10…", "truncated"),
         ("1/3", "3333333333333333/10000000000000000", "wrong"), ("0", "5e-16", "wrong"),
         ("1e-30", "1.0000000000000002e-30", "noise"), ("1e-30", "3.0000000000000002e-30", "wrong"),
         ("0", "0.000", "exact"), ("1", "undefined", "wrong"),
@@ -38,8 +39,8 @@ def test_linear(true, printed, verdict):
         ("1/8", "log2", "-3", "exact"), ("1/8", "log2", "−3.00", "exact"),
         ("1", "ln", "0", "exact"),
         ("0.001", "log10", "-3.0", "exact"), ("0.15", "log2", "-2.74", "rounded"),
-        ("0.15", "log2", "-2.73", "truncated"), ("0.15", "log2", "-2.75", "wrong"),
-        ("0.1", "log2", "-3.33", "wrong"), ("0", "ln", "−∞", "exact"), ("0", "ln", "-999", "wrong"),
+        ("0.15", "log2", "-2.73", "close"), ("0.15", "log2", "-2.77", "wrong"),
+        ("0.1", "log2", "-3.35", "wrong"), ("0", "ln", "−∞", "exact"), ("0", "ln", "-999", "wrong"),
         ("0.1", "ln", "-inf", "wrong"), ("0.1", "ln", "-2.3025850929940455", "noise"),
         ("0.1", "ln", "-2.3025850929945", "wrong"), ("1", "ln", "-2.2e-16", "noise"),
     ],
@@ -84,14 +85,21 @@ def test_carried_from_printed_cells():
     # Truly 0.355458; by hand (0.32 x 0.85 + 0.30 x 0.35) x 0.95 = 0.35815.
     first = "{forward: [0.32, 0.30], t: 1}"
     assert verdicts_of(first, "{forward: 0.358, t: 2, state: A}", model=THIRDS)[2] == "carried"
-    assert verdicts_of(first, "{forward: 0.359, t: 2, state: A}", model=THIRDS)[2] == "wrong"
+    assert verdicts_of(first, "{forward: 0.359, t: 2, state: A}", model=THIRDS)[2] == "close"
     assert verdicts_of("{forward: 0.358, t: 2, state: A}", model=THIRDS) == ["wrong"]
 
 
-def test_carried_from_rounding_at_each_unprinted_step():
-    # Truly 0.46458; by hand the last column is 0.36 and 0.11.
-    assert verdicts_of("likelihood: 0.47", model=THIRDS) == ["carried"]
-    assert verdicts_of("likelihood: 0.48", model=THIRDS) == ["wrong"]
+@pytest.mark.parametrize(
+    ("row", "verdicts"),
+    [
+        # Truly 0.316667, 0.355458 and 0.109125; the likelihood is 0.464583.
+        ("0.3166, ?], [0.3554, 0.1091", ["truncated", "truncated", "rounded"]),
+        ("0.3166, ?], [?, 0.1091", ["close", "rounded"]),  # one value is no habit
+        ("0.3166, ?], [0.3554, 0.10913", ["close", "close", "rounded"]),  # one is rounded up
+    ],
+)
+def test_cutting_off_must_be_the_habit_of_the_file(row, verdicts):
+    assert verdicts_of(f"forward: [[{row}]]".replace("?", '"?"'), model=THIRDS) == verdicts
 
 
 def test_carried_into_a_ratio_and_a_logarithm():
@@ -100,16 +108,28 @@ def test_carried_into_a_ratio_and_a_logarithm():
     assert verdicts_of(*claims, "{likelihood: -2.419, scale: ln}")[2] == "carried"
 
 
-def test_strict_and_expect():
-    claims = [
-        "likelihood: 0.0894",
-        "{forward: 0.0705, t: 3, state: A}",
-        "likelihood: 0.08944000000000001",
-    ]
-    assert [r.fails for r in results_of(*claims)] == [False, False, False]
-    assert [r.fails for r in results_of(*claims, strict=True)] == [False, True, True]
-    errata = ["{likelihood: 0.5, expect: wrong}", "{likelihood: 0.08944, expect: wrong}"]
-    assert [r.fails for r in results_of(*errata, strict=True)] == [False, True]
+def test_what_passes_by_default_and_with_strict_or_lenient():
+    values = ["0.0894", "0.08944000000000001", "0.0893", "0.0800"]
+
+    def failing(**options):
+        return [results_of(f"likelihood: {value}", **options)[0].fails for value in values]
+
+    assert failing(strict=True) == [False, True, True, True]
+    assert failing() == [False, False, True, True]
+    assert failing(lenient=True) == [False, False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("printed", "expect", "fails"),
+    [
+        ("0.5", "wrong", False), ("0.08944", "wrong", True), ("0.5", "close", True),
+        ("0.0893", "close", False), ("0.0893", "wrong", False), ("0.0893", "truncated", False),
+        ("0.0893", "rounded", True),
+    ],
+)  # fmt: skip
+def test_expect(printed, expect, fails):
+    (result,) = results_of(f"{{likelihood: {printed}, expect: {expect}}}", strict=True)
+    assert result.fails is fails
 
 
 TIE = """\
@@ -189,4 +209,4 @@ def test_a_long_sequence_is_judged_through_balls():
     model = model.replace("x y x", "x" * 20_000)
     claims = ["{likelihood: -40000, scale: log2}", "{likelihood: -40000.001, scale: log2}"]
     claims += [f"{{smoothed: {p}, t: 20000, state: A}}" for p in ("0.600", "0.601")]
-    assert verdicts_of(*claims, model=model) == ["exact", "wrong", "rounded", "wrong"]
+    assert verdicts_of(*claims, model=model) == ["exact", "wrong", "rounded", "close"]

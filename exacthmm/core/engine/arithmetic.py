@@ -105,7 +105,7 @@ class Integers(Arithmetic):
 
 
 class Balls(Arithmetic):
-    """Rigorous enclosures, for use inside `flint.ctx.workprec(precision)`.
+    """Rigorous enclosures, for use inside `working_precision(precision)`.
 
     No weight is negative, so nothing cancels: relative error grows only with the number of steps,
     and a true 0 stays exactly 0.

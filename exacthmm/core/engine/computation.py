@@ -8,11 +8,12 @@ from itertools import repeat
 from operator import is_
 from typing import TypedDict, Unpack
 
-from flint import arb, ctx
+from flint import arb
 
 from exacthmm import limits
 from exacthmm.core.engine.arithmetic import INTEGERS, Arithmetic, Value, balls
 from exacthmm.core.engine.best_paths import maximisers
+from exacthmm.core.numbers.precision import working_precision
 from exacthmm.core.numbers.reals import Enclosed, Scale
 from exacthmm.core.numbers.rounding import Rounding
 from exacthmm.core.progress import tracked
@@ -90,7 +91,7 @@ class Computation:
             raise InputError("a symbolic value has no digits; substitute numbers for the symbols")
         limits.require(abs(rounding.places or 0), limits.DIGITS, "`places`")
         precision = -(-(rounding.bits + self.lost_bits + 32) // 64) * 64
-        with ctx.workprec(precision):
+        with working_precision(precision):
             table: list[list[Value]] = list(
                 map(rounding.of_rows(), self._computed(balls(precision)))
             )
@@ -123,7 +124,7 @@ class Computation:
         """Balls around every value, accurate to about `precision` bits."""
         if precision not in self._balls:
             working = precision + self.lost_bits
-            with ctx.workprec(working):
+            with working_precision(working):
                 self._balls[precision] = list(self._computed(balls(working)))
         return self._balls[precision]
 

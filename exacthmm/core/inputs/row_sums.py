@@ -50,8 +50,8 @@ def sum_text(row: Sequence[Weight]) -> str:
     if isinstance(total, Fraction) and total.denominator < 10**6:
         return exact_text(total)
     if isinstance(total, Fraction | Irrational):
-        gap = abs(Rounding(digits=2)(total - 1)).adjusted()
-        return f"about {Rounding(digits=max(3, min(2 - gap, 25)))(total)}"
+        gap = Rounding(digits=2)(total - 1).adjusted()
+        return f"about {Rounding(digits=max(3, min(2 - gap, 25)))(total):g}"
     return str(total)
 
 

@@ -11,9 +11,10 @@ from fractions import Fraction
 from functools import total_ordering
 from typing import Any
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from exacthmm import limits
+from exacthmm.core.numbers.precision import working_precision
 from exacthmm.core.numbers.rationals import decimal_places, exact_text
 from exacthmm.errors import USE_DIGITS, InputError
 
@@ -111,7 +112,7 @@ class Irrational:
             return False
         precision = 64
         while True:
-            with ctx.workprec(precision):
+            with working_precision(precision):
                 theirs = other.ball() if isinstance(other, Irrational) else rational_ball(other)
                 ours = self.ball()
             if not ours.overlaps(theirs):
@@ -123,7 +124,7 @@ class Irrational:
         return hash(self.scale)
 
     def __float__(self) -> float:
-        with ctx.workprec(128):
+        with working_precision(128):
             return float(self.ball())
 
     def __repr__(self) -> str:

@@ -25,6 +25,10 @@ class Printed:
     def __str__(self) -> str:
         return self.text
 
+    @property
+    def has_ellipsis(self) -> bool:
+        return self.text.rstrip("$ ").endswith(("...", "…", "dots"))
+
 
 _SUPERSCRIPTS = re.compile("[⁺⁻]?[⁰¹²³⁴-⁹]+")
 _MARKS = str.maketrans(

@@ -6,9 +6,10 @@ from fractions import Fraction
 from itertools import count
 from typing import Any, Literal, get_args
 
-from flint import arb, ctx
+from flint import arb
 
 from exacthmm.core.numbers.irrational import Irrational, power, rational_ball
+from exacthmm.core.numbers.precision import current_precision, working_precision
 from exacthmm.errors import InputError, TooLargeError, quoted
 
 Scale = Literal["linear", "ln", "log2", "log10"]
@@ -42,7 +43,7 @@ def ball_of(value: Any) -> arb:
     if isinstance(value, Irrational):
         return value.ball()
     if isinstance(value, Enclosed):
-        return value.ball(ctx.prec)
+        return value.ball(current_precision())
     return value if isinstance(value, arb) else rational_ball(value)
 
 
@@ -79,7 +80,7 @@ def compare(value: Real, bound: Fraction, scale: Scale = "linear") -> int:
     for precision in precisions():
         if isinstance(value, Enclosed) and precision > TIGHT_PRECISION:
             return compare(_exact_to_decide(value), bound, scale)
-        with ctx.workprec(precision):
+        with working_precision(precision):
             gap = on_scale(ball_of(value), scale) - rational_ball(bound)
         if gap.is_zero() or gap > 0 or gap < 0:
             return (gap > 0) - (gap < 0)

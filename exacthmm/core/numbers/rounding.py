@@ -10,10 +10,11 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from flint import arb, ctx
+from flint import arb
 
 from exacthmm import limits
 from exacthmm.core.numbers import reals
+from exacthmm.core.numbers.precision import current_precision, working_precision
 from exacthmm.core.numbers.reals import Enclosed, Real, Scale, ball_of, compare, on_scale
 from exacthmm.errors import InputError, TooLargeError
 
@@ -21,7 +22,15 @@ DEFAULT_DIGITS = 17
 _MINUS_INFINITY = Decimal("-Infinity")
 # Baum-Welch can square a parameter at every step, until no Decimal has the exponent for it.
 _MOST_PLACES = 10**17
-_WIDE = decimal.Context(prec=decimal.MAX_PREC, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
+
+
+def decimal_context(digits: int, rounding: str = decimal.ROUND_HALF_EVEN) -> decimal.Context:
+    """With every setting given, since a program may change both the current and the default one."""
+    limit = decimal.MAX_EMAX
+    return decimal.Context(digits, rounding, -limit, limit, 1, 0, [], [decimal.InvalidOperation])
+
+
+UNROUNDED = decimal_context(decimal.MAX_PREC)
 
 
 @dataclass(frozen=True)
@@ -83,8 +92,8 @@ class Rounding:
         # radius so that more follow, then rounding those digits half up is rounding the value.
         digits = self.digits or DEFAULT_DIGITS
         places, enough = digits + 8, 10**digits
-        shift = arb(10) ** places * arb(1, arb(2) ** -ctx.prec)
-        scaleb = decimal.Context(digits, decimal.ROUND_HALF_UP, _WIDE.Emin, _WIDE.Emax).scaleb
+        shift = arb(10) ** places * arb(1, arb(2) ** -current_precision())
+        scaleb = decimal_context(digits, decimal.ROUND_HALF_UP).scaleb
         unshift = Decimal(-places)
 
         def of_row(row: list[Any]) -> list[Decimal | None]:
@@ -101,10 +110,12 @@ class Rounding:
         scale, fixed = self.scale, self.places
         digits = self.digits or DEFAULT_DIGITS
         low, high = 10 ** (digits - 1), 10**digits
-        half = arb(0.5, arb(2) ** -ctx.prec)  # blurred, so that an exact half stays undecided
+        half = arb(
+            0.5, arb(2) ** -current_precision()
+        )  # blurred, so that an exact half stays undecided
         power_of_ten = cache(lambda places: arb(10) ** places)
         of_zero = self(Fraction(0))
-        floor, log10, scaleb = math.floor, math.log10, _WIDE.scaleb
+        floor, log10, scaleb = math.floor, math.log10, UNROUNDED.scaleb
 
         def rounded(ball: Any) -> Decimal | None:
             if ball.is_zero():
@@ -135,7 +146,7 @@ class Rounding:
 
     def _rough_exponent(self, value: Real) -> int:
         for precision in reals.precisions():
-            with ctx.workprec(precision):
+            with working_precision(precision):
                 ball = on_scale(ball_of(value), self.scale)
                 if ball.rel_accuracy_bits() > 8:
                     return _exponent(ball)
@@ -144,7 +155,7 @@ class Rounding:
     def _nearest(self, value: Real, places: int) -> int:
         """The value on its scale, in units of 10 ** -places, to the nearest whole number."""
         for precision in reals.precisions():
-            with ctx.workprec(precision):
+            with working_precision(precision):
                 units: Any = on_scale(ball_of(value), self.scale) * arb(10) ** places
                 if not units.rad() < 0.25:
                     continue
@@ -185,4 +196,4 @@ def _exponent(ball: Any) -> int:
 
 
 def _decimal(units: int, places: int) -> Decimal:
-    return _WIDE.scaleb(Decimal(units), -places)
+    return UNROUNDED.scaleb(Decimal(units), -places)

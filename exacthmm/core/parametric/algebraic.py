@@ -8,8 +8,9 @@ from functools import lru_cache, total_ordering
 from typing import Any, NamedTuple
 
 import sympy
-from flint import arb, arb_poly, ctx, fmpq, fmpq_poly, fmpz_poly
+from flint import arb, arb_poly, fmpq, fmpq_poly, fmpz_poly
 
+from exacthmm.core.numbers.precision import working_precision
 from exacthmm.core.numbers.rationals import exact_text
 from exacthmm.core.numbers.reals import precisions
 
@@ -32,7 +33,7 @@ Point = Fraction | Root | float  # the only floats are the two infinities
 @lru_cache(maxsize=4096)
 def _root_balls(coefficients: tuple[int, ...], precision: int) -> list[arb]:
     """FLINT isolates the roots, and proves which are real."""
-    with ctx.workprec(precision):
+    with working_precision(precision):
         roots: Any = fmpz_poly(list(coefficients)).complex_roots()
     return sorted(root.real for root, _ in roots if root.imag.is_zero())
 
@@ -79,7 +80,7 @@ def sign_at(polynomial: fmpq_poly, at: Point) -> int:
     if (polynomial := polynomial % minimal_polynomial(at)).is_zero():
         return 0
     for precision in precisions():
-        with ctx.workprec(precision):
+        with working_precision(precision):
             value = arb_poly(polynomial)(_root_balls(at.coefficients, precision)[at.index])
         if value > 0 or value < 0:
             return 1 if value > 0 else -1

@@ -53,8 +53,12 @@ class Interval:
 
     def __str__(self) -> str:
         listed = ", ".join(" ".join(map(str, path)) for path in self.paths)
-        more = f" and {self.count - len(self.paths):,} more" * (self.count > len(self.paths))
+        more = f" and {_amount(self.count - len(self.paths))} more" * (self.count > len(self.paths))
         return f"{self.condition}: {listed + more if self.count else 'zero evidence'}"
+
+
+def _amount(count: int) -> str:
+    return f"{count:,}" if count < 10**30 else f"about 2^{count.bit_length() - 1}"
 
 
 def best_path_intervals(trellis: Trellis, low: Any = None, high: Any = None) -> list[Interval]:

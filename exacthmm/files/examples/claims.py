@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from exacthmm.core import Problem, Query, Scale, split
+from exacthmm.core import Label, Labels, Problem, Query, Scale, split
 from exacthmm.errors import InputError, located, one_of, quoted, unknown
 from exacthmm.files.examples.claim_cells import POINTER, Spread, Spreader
-from exacthmm.files.examples.parameters import entry_reader
+from exacthmm.files.examples.parameters import entry_reader, texts_in
 from exacthmm.files.examples.problem_reader import flag, scale_of, word
 from exacthmm.files.tables.cells import TextCell, is_blank
 from exacthmm.files.tables.grids import Grid
@@ -16,7 +16,7 @@ from exacthmm.files.tables.headings import Margin, margin_of
 from exacthmm.files.yaml_tree import Entries, Items, Node, Text, bare
 from exacthmm.quantities import QUANTITIES, Quantity
 
-VERDICTS = ("exact", "rounded", "truncated", "carried", "noise", "wrong")
+VERDICTS = ("exact", "rounded", "noise", "truncated", "carried", "close", "wrong")
 UNDEFINED = "undefined"
 WHOLE_NUMBERS = ("t", "iteration", "sequence", "k", "steps")
 NAMES = ("state", "to", "symbol")
@@ -38,6 +38,11 @@ class Statement:
     value: Any
     cell: TextCell
     expect: str | None = None
+
+    @property
+    def working(self) -> list[str]:
+        """What is printed as equal to the value, before it."""
+        return _sides(self.quantity, self.cell)[:-1] if self.quantity.kind == "number" else []
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,15 +160,31 @@ class ClaimReader:
         if cell.text.lower() == UNDEFINED:
             return UNDEFINED
         if quantity.kind == "path":
-            return self._path(query, whole)
+            try:
+                return self._path(query, whole)
+            except InputError:
+                if (path := self._renumbered(query, whole)) is None:
+                    raise
+                return path
         if quantity.kind in ("paths", "ranking"):
             paths = whole.splitlines() if isinstance(whole, Text) else whole
             return [self._path(query, path) for path in paths if path]
         if quantity.kind == "states":
             return self._predecessors(query, cell.text)
-        # Homework shows its working, as in `0.5 x 0.6 = 0.3`; the claim is the result.
-        text = POINTER.sub("", cell.text) if quantity.name == "viterbi" else cell.text
-        return read(re.split("[=≈]", text)[-1].rstrip("*†"))
+        return read(_sides(quantity, cell)[-1])
+
+    def _renumbered(self, query: Query, node: Node) -> tuple[Label, ...] | None:
+        """A path that would exist with its states numbered one higher, or one lower."""
+        run, names = (
+            self.problem.run(query.sequence),
+            split(" ".join(texts_in(node)).strip("()[] ")),
+        )
+        if len(names) != len(run) or not all(re.fullmatch("[0-9]{1,9}", name) for name in names):
+            return None
+        for shift in (1, -1):
+            if None not in map(Labels.find, run.labels, [int(name) + shift for name in names]):
+                return tuple(map(type(run.layers[0][0]), names))
+        return None
 
     def _predecessors(self, query: Query, text: str) -> tuple[Any, ...]:
         t = query.t or 1
@@ -195,6 +216,12 @@ class ClaimReader:
                 raise InputError("no printed value stands there; correct `expect`", line=entry.line)
             expected |= dict.fromkeys(matches, _verdict(entry["verdict"]))
         return expected
+
+
+def _sides(quantity: Quantity, cell: TextCell) -> list[str]:
+    """A value may show its working, as in `0.5 x 0.6 = 0.3`. The last side is the value."""
+    text = POINTER.sub("", cell.text) if quantity.name == "viterbi" else cell.text
+    return [side.strip() for side in re.split("[=≈]", text.rstrip("*†"))]
 
 
 def _without_margins(path: Any, length: int) -> Any:

@@ -30,6 +30,8 @@ def plain(value: Any, number: Any = exact_text) -> Any:
         return [plain(part, number) for part in value]
     if isinstance(value, Decimal):
         return decimal_text(value)
+    if isinstance(value, int) and abs(value) > 2**53:  # most readers of JSON would round it
+        return exact_text(value)
     return value if isinstance(value, str | int | None) else number(value)
 
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from exacthmm import limits
@@ -60,7 +60,7 @@ def _vulgar_fraction(character: str) -> str:
     return rf"\frac{{{top}}}{{{bottom}}}"
 
 
-def tokens(text: str, names: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+def tokens(text: str, names: Collection[str]) -> Iterator[tuple[str, str]]:
     """(kind, text), where the kind is `number`, `name`, or a mark itself."""
     for match in _TOKEN.finditer(plain(text)):
         if match["word"]:
@@ -69,7 +69,7 @@ def tokens(text: str, names: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             yield "number" if match["number"] else match[0], match[0]
 
 
-def _names_in(word: str, names: Mapping[str, Any]) -> list[str]:
+def _names_in(word: str, names: Collection[str]) -> list[str]:
     """A declared name, or the only way to spell the word as several: `pq` is p times q."""
     word = word.removeprefix("\\")
     if word in names:

@@ -129,7 +129,10 @@ def _logarithm(value: Fraction) -> dict[str, Any] | None:
         error = abs(Fraction(close)) / 10 ** (digits - 1)
         neighbours = {float(Fraction(close) - error), float(Fraction(close) + error)}
         digits *= 2
-    return {"rounded": str(Rounding(LOG_DIGITS, scale="ln")(value)), "double": neighbours.pop()}
+    return {
+        "rounded": format(Rounding(LOG_DIGITS, scale="ln")(value), "G"),
+        "double": neighbours.pop(),
+    }
 
 
 def _laid_out(value: Any, depth: int = 0) -> str:

@@ -6,9 +6,9 @@ from itertools import repeat
 from typing import Any
 
 import numpy as np
-from flint import ctx
 
 from exacthmm.core import Query
+from exacthmm.core.numbers.precision import working_precision
 from exacthmm.core.numbers.reals import ball_of, on_scale
 from exacthmm.errors import ExactHMMError, ZeroEvidenceError
 from exacthmm.mistakes import NAN, Answer, Question
@@ -106,7 +106,7 @@ def _values(answer: Answer, check: Check) -> Array:
             return -math.inf * answer.factor
         return float(on_scale(ball_of(value), answer.scale)) * float(answer.factor)
 
-    with ctx.workprec(128):
+    with working_precision(128):
         values = np.array(mapped(answer.table, number), np.float64)
     return values * check.instance.conventions.nats if check.operation.gives_logs else values
 

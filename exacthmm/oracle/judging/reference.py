@@ -7,7 +7,7 @@ from itertools import chain as concatenated
 from typing import Any
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 from numpy.typing import NDArray
 
 from exacthmm.core import Problem, Query, Trellis
@@ -15,6 +15,7 @@ from exacthmm.core.engine import path_weights, sums
 from exacthmm.core.engine.arithmetic import INTEGERS, balls
 from exacthmm.core.engine.chain import Path
 from exacthmm.core.engine.recurrence import zero_evidence
+from exacthmm.core.numbers.precision import working_precision
 from exacthmm.oracle.bounds import Bounds
 from exacthmm.quantities import QUANTITIES
 
@@ -35,7 +36,7 @@ class Reference:
 
     @cached_property
     def log_likelihood(self) -> float:
-        with ctx.workprec(_PRECISION):
+        with working_precision(_PRECISION):
             return _log(sums.likelihood(_BALLS, self.run.lifted(_BALLS)))
 
     @property
@@ -63,7 +64,7 @@ class Reference:
 
     def score(self, path: Path) -> float:
         """log P(z, y)."""
-        with ctx.workprec(_PRECISION):
+        with working_precision(_PRECISION):
             return _log(path_weights.path_probability(_BALLS, self.run.lifted(_BALLS), path))
 
     def gap(self, path: Path, rival: Path) -> float:
@@ -72,7 +73,7 @@ class Reference:
         weight, other = (path_weights.path_weight(chain, each) for each in (path, rival))
         if weight == other or not weight:
             return 0.0 if weight == other else math.inf
-        with ctx.workprec(_PRECISION):
+        with working_precision(_PRECISION):
             gap = float((arb(abs(other - weight)) / min(weight, other)).log1p())
         return max(gap, math.ulp(0))
 
@@ -82,7 +83,7 @@ class Reference:
             quantity, states = QUANTITIES[name], self.bounds.states
             steps = len(quantity.steps(Problem((self.run,)), Query()))
             assert quantity.rows is not None
-            with ctx.workprec(_PRECISION):
+            with working_precision(_PRECISION):
                 rows = quantity.rows(_BALLS, self.run.lifted(_BALLS), range(steps)) if steps else ()
                 values = _array(rows, float if quantity.is_posterior else _log)
             self._tables[name] = values.reshape(steps, *[states] * len(quantity.axes[1:]))
@@ -92,7 +93,7 @@ class Reference:
 def reestimated(problem: Problem) -> list[tuple[Array, Array]]:
     """The start vector, transitions and emissions after one step, each with its rows' visits."""
     learner = problem.learner()
-    with ctx.workprec(_PRECISION):
+    with working_precision(_PRECISION):
         counts = learner.expected_counts(_BALLS, learner.start)
         model = learner.maximize(_BALLS, learner.start, counts)
         return [

@@ -12,8 +12,8 @@ from exacthmm.render.formats.blocks import Lines
 from exacthmm.render.formats.html_page import html_blocks, html_table, page
 from exacthmm.render.ledgers import caption
 from exacthmm.verify import Report, Result
+from exacthmm.verify.results import RIGHT
 
-_RIGHT = ("exact", "rounded")
 _LONGEST = 200  # characters of one value
 STYLE = """
 .exacthmm .right, .exacthmm .near, .exacthmm .wrong { padding: .1em .3em; border-radius: .25em }
@@ -104,9 +104,9 @@ def _marked(result: Result) -> str:
     """A sign and a word say the verdict, so that colour is never the only cue."""
     verdict, printed = result.verdict, for_html(_cut(result.printed))
     is_wrong = verdict == "wrong"
-    style = "wrong" if result.fails else "right" if verdict in _RIGHT else "near"
-    sign = "✗" if result.fails or is_wrong else "✓" if verdict in _RIGHT else "≈"
-    if verdict not in _RIGHT:
+    style = "wrong" if result.fails else "right" if verdict in RIGHT else "near"
+    sign = "✗" if result.fails or is_wrong else "✓" if verdict in RIGHT else "≈"
+    if verdict not in RIGHT:
         printed = f"<del>{printed}</del>" if is_wrong else printed
         printed += f" → <ins>{for_html(_cut(result.correction))}</ins>"
     return f'<span class="{style}">{printed} <small>{sign}&nbsp;{verdict}</small></span>'
@@ -118,8 +118,7 @@ def _explanation(result: Result) -> str:
         reasons.append(f"it follows from {result.follows.label} on line {result.follows.line}")
     elif result.cause is not None:
         reasons.append(f"it looks as if {CATALOGUE[result.cause].summary} ({result.cause})")
-    if result.note:
-        reasons.append(result.note)
+    reasons += filter(None, [result.false_working, result.note])
     if (expected := result.statement.expect) is not None:
         reasons.append(f"the file expects {expected}" if result.fails else "as the file expects")
     return "; ".join(reasons)

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from exacthmm.core import Rounding, Trellis
@@ -14,10 +16,11 @@ from exacthmm.render.escaping import visible
 from exacthmm.render.ledgers import as_decimal
 from exacthmm.render.tables import Table, render_table
 from exacthmm.verify import Report, Result
+from exacthmm.verify.results import RIGHT
 
 _WIDEST = 70  # characters of an exact value, unless every detail is asked for
 _COMPARED_STEPS = 12
-_SHOWN_FOLLOWERS = 12
+_MANY = 12  # values of one kind, past which they share their lines
 
 
 class Line(NamedTuple):
@@ -63,43 +66,81 @@ def _causes(report: Report) -> list[str]:
 
 
 def _details(report: Report, verbose: bool) -> Iterator[Line]:
+    """Every value that is not right to its digits: the errors in full, and then the rest."""
     followers: dict[Result, list[Result]] = {}
+    errors, rest = [], []
     for result in report.results:
         if result.fails and result.follows and result.follows.fails:
             followers.setdefault(result.follows, []).append(result)
-    grouped = {follower for each in followers.values() for follower in each}
+        elif result.fails and (result.verdict == "wrong" or result.statement.expect):
+            errors.append(result)
+        elif verbose or result.verdict not in RIGHT:
+            rest.append(result)
     explained: set[str | None] = {None}
-    for result in report.results:
-        if not result.fails or result in grouped:
-            continue
+    for result in errors:
         yield Line(_finding(result), "bold red")
         yield from (Line(f"  {text}") for text in _explanation(result, explained, verbose))
         if later := followers.get(result):
             yield Line("  worked on from it, and so also wrong:", "yellow")
-            for follower in later if verbose else later[:_SHOWN_FOLLOWERS]:
-                yield Line(f"    line {follower.line}: {_comparison(follower)}", "yellow")
-            if not verbose and len(later) > _SHOWN_FOLLOWERS:
-                yield Line(
-                    f"    and {len(later) - _SHOWN_FOLLOWERS} more (-v lists them)", "yellow"
-                )
+            each = (f"line {follower.line}: {_comparison(follower)}" for follower in later)
+            texts = each if verbose or len(later) <= _MANY else _by_line(later)
+            yield from (Line(f"    {text}", "yellow") for text in texts)
         yield Line("")
-    for result in report.results if verbose else ():
-        if not result.fails:
-            value = result.verdict != "exact" and _exact(result, True)
-            exact = f" (exactly {value})" if value else ""
-            yield Line(_finding(result) + exact, "green" if result.verdict != "wrong" else "yellow")
+    yield from _lesser(rest, verbose)
 
 
-def _finding(result: Result) -> str:
+def _lesser(results: Sequence[Result], verbose: bool) -> Iterator[Line]:
+    def style(result: Result) -> str:
+        return "red" if result.fails else "green" if result.verdict in RIGHT else "yellow"
+
+    if verbose or len(results) <= _MANY:
+        for result in results:
+            value = verbose and result.verdict != "exact" and _exact(result, True)
+            yield Line(_finding(result) + (f" (exactly {value})" if value else ""), style(result))
+    else:
+        groups: dict[tuple[str, str], list[Result]] = {}
+        for result in results:
+            groups.setdefault((_verdict(result), result.statement.quantity.name), []).append(result)
+        for (verdict, name), group in groups.items():
+            first, count = group[0], counted(len(group), "value")
+            yield Line(
+                f"{first.example.file}:{first.line}: {verdict}: {count} of {name}", style(first)
+            )
+            yield from (Line(f"  {text}") for text in _by_line(group))
+    if any(result.fails and result.verdict == "close" for result in results):
+        yield Line("  close: rounding along the way could explain that; --lenient accepts it")
+    if results and not verbose:
+        yield Line("")
+
+
+def _by_line(results: Sequence[Result]) -> Iterator[str]:
+    for line, group in groupby(results, key=lambda result: result.line):
+        yield f"line {line}: " + ", ".join(
+            f"{_cut(r.printed, 60)}: {visible(r.false_working)}"
+            if r.false_working
+            else f"{_cut(r.printed, 60)} should be {_cut(r.correction, 60)}"
+            for r in group
+        )
+
+
+def _verdict(result: Result) -> str:
     expect, verdict = result.statement.expect, result.verdict
     if expect is not None:
         verdict += f", not {expect} as expected" if result.fails else " as expected"
-    return f"{result.example.file}:{result.line}: {verdict}: {_comparison(result)}"
+    return verdict
+
+
+def _finding(result: Result) -> str:
+    return f"{result.example.file}:{result.line}: {_verdict(result)}: {_comparison(result)}"
 
 
 def _comparison(result: Result) -> str:
     printed = f"{result.label} is printed as {_cut(result.printed, 200)}"
-    if result.verdict in ("exact", "rounded"):
+    if result.false_working:
+        right = f"; the value should be {_cut(result.correction, 200)}"
+        is_right = result.printed.endswith(result.correction)
+        return f"{printed}, but {_cut(result.false_working, 300)}{'' if is_right else right}"
+    if result.verdict in RIGHT:
         return printed
     return f"{printed}, should be {_cut(result.correction, 200)}"
 
@@ -116,23 +157,22 @@ def _explanation(result: Result, explained: set[str | None], verbose: bool) -> I
         yield f"likely cause: {result.cause}{summary}"
         explained.add(result.cause)
     statement = result.statement
-    if statement.quantity.name == "best_path" and all(
-        isinstance(path, tuple) for path in (statement.value, result.true)
-    ):
-        problem = result.example.problem.after(statement.query.iteration)
-        run = problem.run(statement.query.sequence)
-        yield from render_table(_beside(run, statement.value, result.true)).splitlines()
+    paths = statement.value, result.true
+    if statement.quantity.name == "best_path" and all(isinstance(path, tuple) for path in paths):
+        run = result.example.problem.run_for(statement.query)
+        with suppress(InputError):  # a path through a state that does not exist has no factors
+            yield from render_table(_beside(run, statement.value, result.true)).splitlines()
 
 
 def _exact(result: Result, verbose: bool) -> str | None:
     exact = result.exact if result.statement.quantity.kind == "number" else None
-    if not isinstance(exact, str) or exact == result.correction:
+    is_fraction = isinstance(exact, str) and isinstance(result.true, Fraction) and "/" in exact
+    if not isinstance(exact, str) or (exact == result.correction and not is_fraction):
         return None
     if not verbose and len(exact) > _WIDEST:
         return f"{exact[:30]}... ({len(exact):,} characters; -v prints it)"
     if result.claim.scale != "linear":
         return f"{result.claim.scale} of {exact}"
-    is_fraction = isinstance(result.true, Fraction) and "/" in exact
     return f"{exact} {as_decimal(result.true)}" if is_fraction else exact
 
 
@@ -169,11 +209,15 @@ def _outcome(report: Report) -> Line:
     file = report.example.file
     if not report.results:
         return Line(f"{file}: nothing to check; list printed values under `claims`", "yellow")
-    known = sum(r.verdict == "wrong" and not r.fails for r in report.results)
+    known = sum(
+        r.verdict in ("close", "wrong") and bool(r.statement.expect) and not r.fails
+        for r in report.results
+    )
     text = f"{file}: {_status(report)}: {_tally(report.counts)}"
     text += f" ({known} of them expected)" if known else ""
     if paths := report.enumerated_paths:
         text += f"; cross-checked by enumeration of {counted(paths, 'path')}"
+        text += f", except {', '.join(report.not_enumerated)}" if report.not_enumerated else ""
     return Line(text, "green" if report.ok else "red")
 
 
@@ -181,7 +225,7 @@ def _notes(report: Report, verbose: bool) -> list[str]:
     notes = report.notes + [
         f"line {result.line}: {result.label}: {result.note}"
         for result in report.results
-        if result.note and not result.fails
+        if result.note and (result.verdict != "wrong" or not result.fails)
     ]
     return notes if verbose or len(notes) <= 7 else [*notes[:6], f"and {len(notes) - 6} more (-v)"]
 

@@ -13,7 +13,7 @@ from exacthmm.render.ledgers import caption, qualifiers, value_text
 from exacthmm.render.solutions.solution import BY_HAND, Solution, Style
 from exacthmm.render.tables import Table
 from exacthmm.verify import verify_example
-from exacthmm.verify.carried import Carrier
+from exacthmm.verify.printed_cells import PrintedCells
 
 
 def fill(solution: Solution) -> None:
@@ -22,14 +22,14 @@ def fill(solution: Solution) -> None:
     claims = [claim for claim in example.claims if claim.blanks]
     if not claims:
         raise InputError("no claim has a cell to fill in; mark those with ?", file=example.file)
-    truth, carrier = Truth(example.problem), None
+    truth, printed = Truth(example.problem), None
     if solution.style.round_each_step:
-        carrier = Carrier(example.problem, verify_example(example).results)
+        printed = PrintedCells(example.problem, verify_example(example).results)
         solution.notes.append(BY_HAND)
     filled = solution.data.setdefault("filled", [])
     for claim in claims:
         with located(example.file, claim.line):
-            texts = _answers(solution, claim, truth, carrier)
+            texts = _answers(solution, claim, truth, printed)
         solution.tables.append(_completed(claim, texts))
         filled += [
             {"line": blank.cell.line, "quantity": blank.quantity.name, "t": blank.query.t}
@@ -40,9 +40,9 @@ def fill(solution: Solution) -> None:
 
 
 def _answers(
-    solution: Solution, claim: Claim, truth: Truth, carrier: Carrier | None
+    solution: Solution, claim: Claim, truth: Truth, printed: PrintedCells | None
 ) -> dict[Statement, str]:
-    """With a `carrier`, blanks are worked by hand from the printed values."""
+    """With `printed` values, blanks are worked by hand from them."""
     style = _style(solution, claim)
     style.require_rounding()
 
@@ -51,7 +51,7 @@ def _answers(
             claim.scale if quantity is claim.quantity else solution.scale_of(quantity, query)
         )
 
-    sheet = carrier and Sheet(carrier.workings, rounding, partial(carrier.printed, claim.line))
+    sheet = printed and Sheet(printed.workings, rounding, partial(printed.weight, claim))
 
     def answer(blank: Statement) -> str:
         value = truth.cell(blank.quantity, blank.query)

@@ -8,7 +8,7 @@ from math import prod
 from typing import Any
 
 from exacthmm import limits
-from exacthmm.core import Digits, Query, Rounding, Scale, path_text
+from exacthmm.core import Digits, Query, Rounding, Scale, exact_text, path_text
 from exacthmm.errors import InputError, ZeroEvidenceError, one_of
 from exacthmm.files.examples.example import Example
 from exacthmm.files.examples.writing import plain
@@ -157,7 +157,11 @@ class Solution:
 
         intervals = best_path_intervals(self.example.problem.run(self.query.sequence))
         rows = [
-            [each.condition, str(each.count), "; ".join(map(path_text, each.paths)) or "none"]
+            [
+                each.condition,
+                exact_text(each.count),
+                "; ".join(map(path_text, each.paths)) or "none",
+            ]
             for each in intervals
         ]
         caption = f"{INTERVALS}: the best paths for each value of the parameter"

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from exacthmm.core import Query, Rounding, compare, exact_text, is_zero, path_text
 from exacthmm.core.numbers.printed import is_number, parse_number
+from exacthmm.core.numbers.rounding import UNROUNDED
 from exacthmm.errors import InputError
 from exacthmm.files.examples.writing import decimal_text
 from exacthmm.mistakes import CATALOGUE, NAN, Answer, Mistake, Question
@@ -56,7 +57,7 @@ def _written_like(right: str, wrong: str) -> str:
         return wrong
     if "/" in right:
         return exact_text(value)
-    return decimal_text(Rounding(digits=max(model.digits, 3))(value).normalize())
+    return decimal_text(Rounding(digits=max(model.digits, 3))(value).normalize(UNROUNDED))
 
 
 def _path_text(question: Question, path: Any) -> str:
@@ -70,7 +71,10 @@ def _is_near_miss(wrong: str, right: str, question: Question, notation: Notation
         return False
     last_place = Decimal((0, (1,), int(Decimal(right).as_tuple().exponent)))
     is_exact_zero = right == "0" and notation.places is None
-    return not is_exact_zero and abs(Decimal(wrong) - Decimal(right)) <= last_place
+    return (
+        not is_exact_zero
+        and UNROUNDED.subtract(Decimal(wrong), Decimal(right)).copy_abs() <= last_place
+    )
 
 
 def _wrong_answers(question: Question, notation: Notation) -> Iterator[tuple[int, Option]]:

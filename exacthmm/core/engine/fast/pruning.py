@@ -11,11 +11,12 @@ from functools import cache, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 from numpy.typing import NDArray
 
 from exacthmm.core.engine.chain import Chain, Matrix, Pooled, Vector, Weight
 from exacthmm.core.engine.fast.max_plus import IMPOSSIBLE, Scores, arrivals, below_zero
+from exacthmm.core.numbers.precision import working_precision
 from exacthmm.core.numbers.reals import ball_of
 
 
@@ -82,7 +83,7 @@ class _Ticks:
         for matrix in chain.matrices.distinct.values():
             weights.update(*matrix.weights)
         weights.discard(0)
-        with ctx.workprec(96):
+        with working_precision(96):
             logs: dict[Weight, Any] = {weight: ball_of(weight).log() for weight in weights}
             largest = max(
                 (int(abs(log).upper().ceil().unique_fmpz()) for log in logs.values()), default=0
