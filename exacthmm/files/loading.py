@@ -9,12 +9,11 @@ from exacthmm.errors import InputError, located, unknown
 from exacthmm.files import rosalind
 from exacthmm.files.examples.claims import ClaimReader
 from exacthmm.files.examples.example import Example
-from exacthmm.files.examples.problem_reader import PROBLEM_KEYS, ProblemReader
+from exacthmm.files.examples.keys import KEYS
+from exacthmm.files.examples.problem_reader import ProblemReader
 from exacthmm.files.yaml_tree import Entries, Text, parse_document, read_text
 
-FORMAT_VERSION = "1"
 SUFFIXES = (".yaml", ".yml", ".json")
-KEYS = ("title", "source", "notes", "version", "$schema", *PROBLEM_KEYS, "claims")
 _OTHER_WORDS = {
     "start": "initial", "pi": "initial", "end": "final", "emissions": "emission",
     "alphabet": "symbols", "obs": "observations", "answers": "claims",
@@ -63,12 +62,13 @@ def parse(
         scale = reader.scale if model is None or "scale" in keys else model.scale
         parameters = model.parameters if model else reader.parameters
         claims = ClaimReader(problem, scale, parameters, may_expect=model is None)
+        title, source = (str(keys[k]).strip() if k in keys else None for k in ("title", "source"))
         return Example(
             file,
             problem,
             claims.claims(keys["claims"]) if "claims" in keys else (),
-            _prose(keys, "title"),
-            _prose(keys, "source"),
+            title,
+            source,
             reader.scale if model is None else model.scale,
             claims.parameters,
         )
@@ -122,14 +122,4 @@ def _keys(text: str) -> Entries:
             raise InputError(f"`{key}` is given twice; remove one", line=name.line)
         if value not in ("", "null", "~") or key == "observations":
             keys[key] = value
-    if (version := keys.get("version", FORMAT_VERSION)) != FORMAT_VERSION:
-        message = f"this file is not of format version {FORMAT_VERSION}; upgrade exacthmm"
-        raise InputError(message, line=version.line)
     return keys
-
-
-def _prose(keys: Entries, key: str) -> str | None:
-    node = keys.get(key)
-    if node is not None and not isinstance(node, Text):
-        raise InputError(f"`{key}` must be text; put it in quotes", line=node.line)
-    return None if node is None else str(node).strip()

@@ -29,7 +29,7 @@ def _max_backward(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Ro
 
 
 def _max_marginals(arithmetic: Arithmetic, chain: Chain, steps: range) -> sums.Rows:
-    joint = Passes(arithmetic.maximum, chain).through_vertices()[steps.start : steps.stop]
+    joint = Passes(arithmetic.maximum, chain).through_vertices(steps.start, steps.stop)
     return sums.normalized(arithmetic, chain, joint)
 
 

@@ -39,10 +39,12 @@ def smoothed_with(
     """Smoothing in which each pass runs on its own chain."""
 
     def joint(chain: Chain, steps: range) -> Iterator[Column]:
-        through = Passes(SUM_PRODUCT, forward(chain), backward(chain)).through_vertices()
-        for step in steps:
+        passes = Passes(SUM_PRODUCT, forward(chain), backward(chain))
+        for step, through in enumerate(
+            passes.through_vertices(steps.start, steps.stop), steps.start
+        ):
             twice = chain.evidence[step].values
-            yield weigh(SUM_PRODUCT, through[step], twice) if after_evidence else through[step]
+            yield weigh(SUM_PRODUCT, through, twice) if after_evidence else through
 
     return _divided("smoothed", joint)
 

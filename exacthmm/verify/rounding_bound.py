@@ -170,6 +170,8 @@ class _Ranges(Evaluator[Interval]):
         """The author may also have worked on from what the file prints for the cell."""
         if self.is_by_hand:
             interval = self.by_hand(cell)
+            if not interval.low and self._has_vanished(cell):
+                interval = Interval(_ZERO, _ZERO)
         elif isinstance(true := self.truth.of(cell), ZeroEvidenceError):
             raise true
         else:
@@ -178,6 +180,13 @@ class _Ranges(Evaluator[Interval]):
         if written is None or written.verdict == "wrong":
             return interval
         return interval.joined(self.of_weight(stands_for(written)))
+
+    def _has_vanished(self, cell: Cell) -> bool:
+        """Rounding up can hold a value at one unit for ever, but nobody works on from that."""
+        if self.scale != "linear" or self.precision.places is None:
+            return False
+        true, unit = self.truth.of(cell), Fraction(self.precision.unit(_ZERO))
+        return not isinstance(true, ZeroEvidenceError) and compare(true, unit / 100, "linear") < 0
 
     def of_term(self, sign: Sign, operands: Sequence[Expression]) -> Interval:
         parts = [self.operand(operand) for operand in operands]

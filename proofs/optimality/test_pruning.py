@@ -4,14 +4,16 @@ Logarithms are measured in ticks. Assumes that each ball's midpoint is within ha
 logarithm, and that NumPy's max-plus recurrence gives the best integer score through each vertex.
 
 Method: induction and z3; `prune` is run on the worst scores that the lemma allows.
-Covers: the lemma for all weights, every K and every length; the margin in `prune` for T ≤ 200.
+Covers: the product's margin for all weights, every K and every length; its use for T up to 10⁵.
 """
 
+from itertools import product
 from unittest.mock import patch
 
 import numpy as np
 import z3
 
+from exacthmm.core.engine.chain import Pooled
 from exacthmm.core.engine.fast import pruning
 from proofs.tools.smt import prove
 from proofs.tools.weights import Weights
@@ -20,8 +22,8 @@ ERROR = 1  # of one weight's score
 
 
 def margin(length):
-    """How far short of the best score a best path can fall. A path has 2T + 1 weights."""
-    return 2 * (2 * length + 1)
+    """A path has 2T + 1 weights."""
+    return pruning.margin(2 * length + 1)
 
 
 def near(a, b, distance):
@@ -56,9 +58,16 @@ def test_a_best_path_scores_within_the_margin():
 
 
 def test_prune_keeps_whatever_is_within_the_margin():
-    for length in range(1, 201):
-        chain = Weights([1, 1], [[[1, 1]] * 2] * (length - 1), [[1, 1]] * length, [1, 1]).chain()
-        scores = np.array([[-7, -7 - margin(length)]] * length)
+    # Pruning runs only past 4,000 edges x steps, and finds the best score in two ways, by width.
+    lengths = [1, 2, 3, 201, 1_001, 4_001, 10_000]
+    for width, length in [*product([2, 17], lengths), (2, 100_000)]:
+        ones = [1] * width
+        step = Weights(ones, [[ones] * width], [ones] * 2, ones).chain()
+        chain = step._replace(
+            matrices=Pooled.of([step.matrices[0]] * (length - 1)),
+            evidence=Pooled.of([step.evidence[0]] * length),
+        )
+        scores = np.array([[-7] + [-7 - margin(length)] * (width - 1)] * length)
         with patch.object(pruning, "_best_scores_through", return_value=scores):
             contested = pruning.prune(chain).contested
-        assert list(contested) == [(step, (0, 1)) for step in range(length)]
+        assert list(contested) == [(step, tuple(range(width))) for step in range(length)]

@@ -26,11 +26,11 @@ def test_the_fixtures_hold(capsys):
 
 
 def test_a_wrong_value_shows_its_place_its_correction_and_the_fraction(write, capsys):
-    file = write(with_claims("best_path: A A A", "likelihood: 0.0897"))
+    file = write(with_claims("best_path: A A A", "likelihood: 0.0849"))
     outcome = run(capsys, "verify", file)
     assert outcome.status == 1
     assert outcome.out.splitlines()[:2] == [
-        f"{file}:9: wrong: likelihood is printed as 0.0897, should be 0.0894",
+        f"{file}:9: wrong: likelihood is printed as 0.0849, should be 0.0894",
         "  exact value: 559/6250 = 0.08944",
     ]
     assert "best_path" not in outcome.out
@@ -64,9 +64,20 @@ def test_later_errors_are_listed_under_the_first(write, capsys):
     assert "worked on from it" in out and "line 12: forward(t=3, state=B)" in out
 
 
-def test_strict(write, capsys):
-    file = write(with_claims("{forward: 0.0705, t: 3, state: A}"))
-    assert [run(capsys, "verify", file, *flag).status for flag in ([], ["--strict"])] == [0, 1]
+@pytest.mark.parametrize(
+    ("printed", "verdict", "statuses"),
+    [("0.0705...", "truncated", [1, 0, 0]), ("0.0705", "close", [1, 1, 0])],
+)
+def test_an_inexact_value_is_listed_whether_or_not_it_passes(
+    write, capsys, printed, verdict, statuses
+):
+    file = write(with_claims(f"{{forward: {printed}, t: 3, state: A}}"))
+    outcomes = [run(capsys, "verify", file, *flag) for flag in (["--strict"], [], ["--lenient"])]
+    assert [outcome.status for outcome in outcomes] == statuses
+    finding = (
+        f"{file}:8: {verdict}: forward(t=3, state=A) is printed as {printed}, should be 0.0706"
+    )
+    assert {outcome.out.splitlines()[0] for outcome in outcomes} == {finding}
 
 
 def test_checking_nothing_is_no_success(write, tmp_path, capsys):

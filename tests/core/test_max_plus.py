@@ -3,13 +3,14 @@
 import math
 import random
 from fractions import Fraction
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 
 from exacthmm import Trellis
 from exacthmm.core.engine import best_paths
-from exacthmm.core.engine.fast import max_plus
+from exacthmm.core.engine.fast import max_plus, pruning
 from exacthmm.core.engine.fast.max_plus import IMPOSSIBLE, arrivals, below_zero
 from exacthmm.core.numbers.irrational import power
 
@@ -54,6 +55,18 @@ def test_a_tie_survives_rounding_errors_that_all_lean_one_way(a, b):
     edges, evidence = [[[a, 0], [0, 1]]] * 200, [[1, 1]] + [[b, a * b]] * 200
     trellis = Trellis([(0, 1)] * 201, edges=edges, evidence=evidence)
     assert pruned(trellis) == [(0,) * 201, (1,) * 201]
+
+
+@pytest.mark.parametrize(("width", "length"), [(3, 1_500), (3, 30_000), (20, 300)])
+@pytest.mark.parametrize(("a", "b"), [(2, 3), (3, 5), (5, 7), (7, 11)])
+def test_such_a_tie_survives_at_the_sizes_where_decoding_prunes(width, length, a, b):
+    """The other states fall ever further behind, so that no column recurs."""
+    stay = [[(a if i == 0 else 1) * (i == j) for j in range(width)] for i in range(width)]
+    evidence = [[1] * width] + [[b, a * b] + [1] * (width - 2)] * (length - 1)
+    trellis = Trellis([range(width)] * length, edges=[stay] * (length - 1), evidence=evidence)
+    with patch.object(pruning, "prune", wraps=pruning.prune) as prune:
+        assert list(trellis.best_paths()) == [(0,) * length, (1,) * length]
+    assert prune.called
 
 
 @pytest.mark.parametrize("tiny", ["1/2", "1e-3000", power("ln", Fraction(-3000))], ids=str)

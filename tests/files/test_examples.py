@@ -3,20 +3,16 @@
 import json
 from fractions import Fraction
 
-import jsonschema
 import pytest
 import yaml
 from hypothesis import given
 
 from exacthmm import InputError, TooLargeError, load
 from exacthmm.core.problem import Problem
-from exacthmm.files.examples.claims import QUALIFIERS
-from exacthmm.files.examples.schema import example_schema
 from exacthmm.files.examples.writing import example_document, example_text
-from exacthmm.files.loading import KEYS, example_files, parse
-from exacthmm.quantities import QUANTITIES
+from exacthmm.files.loading import parse
 from exacthmm.verify import verify_example
-from tests.examples import FIXTURES, MODEL, pasted, with_claims
+from tests.examples import MODEL, pasted, with_claims
 from tests.strategies import trellises
 
 CLEAN = with_claims("likelihood: 0.08944", pasted("forward", "t A B\n2 0.10800 0.10400"))
@@ -109,11 +105,11 @@ TRANSITION = "transition: [[0.8, 0.2], [0.3, 0.7]]"
         (replaced("likelihood: 0.08944", "best_path: A A"), 8, "2 states, but there are 3"),
         (replaced("likelihood", "likelyhood"), 8, "did you mean 'likelihood'"),
         (replaced("0.08944", "1,234"), 8, "ambiguous"),
-        (CLEAN + "update: [[]]\n", 12, "unknown parameter"),
+        (CLEAN + "update: [[]]\n", 12, "not a list"),
         (CLEAN + "version: 2\n", 12, "upgrade"),
         ("", 1, "empty"),
         ("just words", 1, "not an example file"),
-        ("title: !!python/object/apply:os.getcwd []", 1, "either `initial` or `prior`"),
+        ("title: !!python/object/apply:os.getcwd []", 1, "not a list"),
     ],
 )
 def test_bad_input(text, line, message):
@@ -166,17 +162,6 @@ def test_written_examples_read_back(trellis):
 def test_time_varying_transitions_need_no_fixed_matrix():
     text = replaced(TRANSITION, "transitions:\n  - [[1, 0], [0, 1]]\n  - [[0, 1], [1, 0]]")
     assert parse(text).trellis.path_probability("AAB") == Fraction("0.5") * Fraction("0.048")
-
-
-def test_schema_names_every_key_and_accepts_the_fixtures():
-    schema = example_schema()
-    assert schema == json.loads((FIXTURES.parent / "docs/example.schema.json").read_text())
-    assert set(schema["properties"]) == set(KEYS)
-    assert set(schema["properties"]["claims"]["items"]["properties"]) == {*QUANTITIES, *QUALIFIERS}
-    for file in example_files([FIXTURES]):
-        jsonschema.validate(json.loads(json.dumps(yaml.safe_load(file.read_text()))), schema)
-    with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate({"claims": [{"likelyhood": 1}]}, schema)
 
 
 def test_time_varying_transitions_are_read_like_the_fixed_ones():

@@ -229,6 +229,12 @@ WRONG_ANSWERS = [
     ("underflow", ask("likelihood", [[0, 0, 1, 1, 1]], model=SHARP), TINY**3 / 2),
     ("scale-factors-lost", ask("likelihood"), total() / chance(Y[:-1])),
     ("scale-factors-lost", ask("likelihood"), total() / chance(Y[:1])),
+    ("steps-shifted", ask("forward", t=2), alpha()[2]),
+    ("steps-shifted", ask("forward"), [alpha()[0], *alpha()[:-1]]),
+    ("next-transition-included", ask("forward"), [*map(moved, alpha())]),
+    ("next-transition-included", ask("viterbi", t=2), moved(DELTA[1], add=max)),
+    ("zero-based", ask("best_path", model=HMM(START, MOVE, EMIT, states=[1, 2, 3])), traced(DELTA)),
+    ("parameters-rounded", ask("likelihood", model=HMM(["1/3"] * 3, MOVE, EMIT)), total(start=[F("0.33")] * 3)),  # noqa: E501
     ("scale-factors-lost", ask("likelihood"), 1),
     ("scale-factors-lost", ask("best_path_probability"), max(shares(DELTA[-1]))),
     ("single-precision", ask("likelihood"), sum(alpha(*single([START]), single(MOVE), single(SEEN))[-1])),  # noqa: E501

@@ -4,13 +4,14 @@ from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from types import FunctionType
+from unittest.mock import patch
 
 import pytest
 
 from exacthmm import Enumeration
 from exacthmm.core.engine import best_paths, path_weights, recurrence, sums
 from exacthmm.core.engine.chain import Chain, Vector
-from exacthmm.core.engine.fast import products
+from exacthmm.core.engine.fast import products, pruning
 from exacthmm.core.engine.semirings import MAX_PRODUCT, SUM_PRODUCT
 from proofs.tools import index, worksheet
 
@@ -46,6 +47,17 @@ def with_constant(name, value):
 def misprinted_worksheet(monkeypatch, proof):
     emission = [["-0.4", "-1.2"], ["-1.4", "-0.3"], ["-0.7", "-0.7"]]
     monkeypatch.setitem(worksheet.LOGS, "emission", emission)
+
+
+@mistake_in(pruning.margin)
+def margin_one_short(right, weights):
+    return right(weights) - 1
+
+
+@mistake_in(pruning.prune)
+def no_margin_on_long_chains(right, chain):
+    with patch.object(pruning, "margin", pruning.margin if chain.length < 1_000 else lambda _: 0):
+        return right(chain)
 
 
 @mistake_in(recurrence.propagate)
@@ -212,15 +224,18 @@ MISTAKES = {
             traceback_by_last_pointers,
         ],
     },
-    "best_posterior": posterior_over_the_first_column,
+    "best_posterior": {
+        "dividing_by_the_likelihood_keeps_the_order": posterior_over_the_first_column,
+        "the_decoded_path_is_first_in_that_order": traceback_from_first_state,
+    },
     "best_within_likelihood": mean_for_sum,
     "rescaling": {
         "no_pointer_changes": cells_capped_at_one,
         "no_posterior_changes": initial_ignored,
     },
     "pruning": {
-        "a_best_path_scores_within_the_margin": with_constant("margin", lambda t: 4 * t + 1),
-        "prune_keeps_whatever_is_within_the_margin": with_constant("margin", lambda t: 4 * t + 3),
+        "a_best_path_scores_within_the_margin": margin_one_short,
+        "prune_keeps_whatever_is_within_the_margin": no_margin_on_long_chains,
     },
     "modes_not_best": [spoiled(transition=[[1, 0], [1, 0]]), transposed_transition],
     "zero_evidence": [spoiled(emission=[[1, 0], ["1/2", "1/2"]]), tie_at_zero],

@@ -10,7 +10,7 @@ claims:
   - forward: |
       | state | 1   | 2     | 3      |
       |-------|-----|-------|--------|
-      | A     | 0.3 | 0.108 | 0.0705 |
+      | A     | 0.3 | 0.108 | 0.0705… |
       | B     | 0.1 | 0.056 | ?      |
   - best_path: A B A
 """
@@ -29,7 +29,7 @@ def test_the_pasted_table_keeps_its_layout_and_says_each_verdict_in_words():
     page = Page(report_html([report(LEDGER_FILE + HOMEWORK)]))
     assert page.texts["th"][3:7] == ["state", "1", "2", "3"]
     assert cells(page)[3:11] == [
-        *("A", "0.3 ✓ exact", "0.108 ✓ exact", "0.0705 → 0.0706 ≈ truncated"),
+        *("A", "0.3 ✓ exact", "0.108 ✓ exact", "0.0705… → 0.0706 ≈ truncated"),
         *("B", "0.1 ✓ exact", "0.056 → 0.104 ✗ wrong", "?"),
     ]
     assert "A B A → A A A ✗ wrong" in cells(page)
@@ -43,7 +43,7 @@ def test_a_likely_mistake_is_explained_under_its_table():
 
 def test_strict_marks_a_truncated_value_as_failing():
     page = Page(report_html([report(LEDGER_FILE + HOMEWORK, strict=True)]))
-    assert "0.0705 → 0.0706 ✗ truncated" in cells(page)
+    assert "0.0705… → 0.0706 ✗ truncated" in cells(page)
 
 
 def test_a_table_without_a_header_has_none():

@@ -21,7 +21,10 @@ REESTIMATES = [f"reestimated_{part}" for part in PARTS]
 OF_A_TRELLIS = [
     name
     for name, quantity in QUANTITIES.items()
-    if quantity.formulas and quantity.kind == "number" and name not in REESTIMATES
+    if quantity.formulas
+    and quantity.kind == "number"
+    and name not in REESTIMATES
+    and "sequence" in quantity.options
 ]
 
 

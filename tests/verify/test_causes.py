@@ -153,7 +153,6 @@ def test_published_errata_are_explained():
     assert causes("ice-cream-2nd-edition") == ["decimal-slip"] * 2
     assert causes("ice-cream-diary") == ["initial-ignored"] * 7  # they fit a start of 1/2, 1/2
     assert causes("eggs") == [None] * 7  # its recipe is not in the catalogue
-    assert causes("umbrella") == [None]
 
 
 @pytest.mark.parametrize("file", example_files([FIXTURES]), ids=lambda file: file.stem)

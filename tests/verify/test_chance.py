@@ -180,11 +180,11 @@ def test_what_follows_an_error_has_its_cause_if_the_mistake_gives_it_too(named, 
 
 def test_a_mistake_may_apply_to_some_steps_of_a_long_table_only(named):
     def slip(question):
-        return gives(["0.1234"])(question) if question.query.t == 2 else None
+        return gives(["0.1234"])(question) if question.query.t in (2, 3) else None
 
-    claims = [f"{{filtered: 0.1234, t: {t}, state: A}}" for t in (2, 1, 2)]
+    claims = [f"{{filtered: 0.1234, t: {t}, state: A}}" for t in (1, 2, 3)]
     model = COIN + f"observations: {'x' * 65}\n"
-    assert named(model, *claims, slip=slip) == ["slip", None, "slip"]
+    assert named(model, *claims, slip=slip) == [None, "slip", "slip"]
 
 
 @pytest.mark.parametrize(

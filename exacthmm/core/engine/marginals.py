@@ -33,8 +33,8 @@ class Passes:
         mirror = (self.backward_on or self.chain).reversed()
         return list(sweep(self.semiring, mirror, self.propagate))[::-1]
 
-    def through_vertices(self) -> list[Column]:
-        both = zip(self.forward, self.backward, strict=True)
+    def through_vertices(self, start: int = 0, stop: int | None = None) -> list[Column]:
+        both = zip(self.forward[start:stop], self.backward[start:stop], strict=True)
         return [weigh(self.semiring, behind, ahead) for behind, (ahead, _) in both]
 
     def through_edges(self, chain: Chain, step: int) -> Column:

@@ -9,7 +9,6 @@ from exacthmm.core import Labels, Problem, Query, Run
 from exacthmm.core.numbers.printed import is_number, parse_number
 from exacthmm.errors import InputError, located, quoted
 from exacthmm.files.examples.parameters import texts_in
-from exacthmm.files.examples.problem_reader import word
 from exacthmm.files.tables import layouts
 from exacthmm.files.tables.cells import TextCell, is_blank
 from exacthmm.files.tables.grids import Grid, read_grid
@@ -36,15 +35,15 @@ class Spreader:
         problem: Problem,
         quantity: Quantity,
         query: Query,
-        settings: Mapping[str, Node],
+        settings: Mapping[str, Any],
         has_scale: bool,
     ) -> None:
         self.problem = problem
         self.quantity = quantity
         self.query = query
         self.has_scale = has_scale
-        self.time = _choice(settings, "time", ("down", "across"))
-        counts_from = _choice(settings, "counts_from", ("0", "1"))
+        self.time = settings.get("time")
+        counts_from = settings.get("counts_from")
         self.counts_from = None if counts_from is None else int(counts_from)
         self.open = [axis for axis in quantity.axes if getattr(query, axis) is None]
 
@@ -258,12 +257,3 @@ class Spreader:
         return Timeline(
             steps, run.observations, run.model.symbol_labels, has_step_zero, self.counts_from
         )
-
-
-def _choice(settings: Mapping[str, Node], name: str, choices: tuple[str, ...]) -> str | None:
-    if name not in settings:
-        return None
-    if (said := word(settings[name], name)) not in choices:
-        message = f"`{name}` is {quoted(said)}; write {' or '.join(choices)}"
-        raise InputError(message, line=settings[name].line)
-    return said

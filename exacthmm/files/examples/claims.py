@@ -6,22 +6,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from exacthmm.core import Label, Labels, Problem, Query, Scale, split
-from exacthmm.errors import InputError, located, one_of, quoted, unknown
+from exacthmm.errors import InputError, located, quoted, unknown
 from exacthmm.files.examples.claim_cells import POINTER, Spread, Spreader
+from exacthmm.files.examples.keys import QUALIFIERS, SETTINGS, VERDICT, claim_key
 from exacthmm.files.examples.parameters import entry_reader, texts_in
-from exacthmm.files.examples.problem_reader import flag, scale_of, word
 from exacthmm.files.tables.cells import TextCell, is_blank
 from exacthmm.files.tables.grids import Grid
 from exacthmm.files.tables.headings import Margin, margin_of
 from exacthmm.files.yaml_tree import Entries, Items, Node, Text, bare
 from exacthmm.quantities import QUANTITIES, Quantity
 
-VERDICTS = ("exact", "rounded", "noise", "truncated", "carried", "close", "wrong")
 UNDEFINED = "undefined"
-WHOLE_NUMBERS = ("t", "iteration", "sequence", "k", "steps")
 NAMES = ("state", "to", "symbol")
-SETTINGS = ("scale", "expect", "time", "counts_from", "note")
-QUALIFIERS = (*WHOLE_NUMBERS, *NAMES, "path", "normalized", *SETTINGS)
 _NO_PREDECESSOR = ("none", "start", "null", "nil", "∅")
 
 
@@ -67,7 +63,7 @@ class ClaimReader:
     may_expect: bool = True
 
     def claims(self, node: Node) -> list[Claim]:
-        if isinstance(node, Entries) and all(_key(name) in QUANTITIES for name in node):
+        if isinstance(node, Entries) and all(claim_key(name) in QUANTITIES for name in node):
             return [self.claim(Entries.at({key: value}, key.line)) for key, value in node.items()]
         if not isinstance(node, Items):
             message = "`claims` must be a list; start each claim with `- `"
@@ -81,14 +77,15 @@ class ClaimReader:
         try:
             return self._claim(node)
         except InputError as error:
-            culprit = next((key for key in node if (_key(key),) == error.where[:1]), node)
+            culprit = next((key for key in node if (claim_key(key),) == error.where[:1]), node)
             error.line = error.line or culprit.line
             raise
 
     def _claim(self, node: Entries) -> Claim:
-        quantity, value, given = _sorted_keys(node)
+        quantity, value, qualifiers = _sorted_keys(node)
+        given = _read(quantity, qualifiers)
         query = self._query(quantity, given)
-        scale = scale_of(given["scale"]) if "scale" in given else self.scale
+        scale = given.get("scale", self.scale)
         if quantity.kind != "number":
             if "scale" in given:
                 raise InputError(f"`{quantity.name}` has no scale; remove it", ("scale",))
@@ -113,21 +110,9 @@ class ClaimReader:
             quantity, query, scale, node.line, statements, blanks, spread.grid, spread.unchecked
         )
 
-    def _query(self, quantity: Quantity, given: dict[str, Node]) -> Query:
-        allowed = {*quantity.axes, *quantity.options, *quantity.needs, *SETTINGS}
-        found: dict[str, Any] = {}
-        for name, node in given.items():
-            if name == "normalized" and not flag(node, name):
-                continue
-            if name not in allowed:
-                takes = ", ".join(q for q in QUALIFIERS if q in allowed)
-                message = f"`{quantity.name}` takes no `{name}`; it takes {takes}"
-                raise InputError(message, line=node.line)
-            if name in WHOLE_NUMBERS:
-                found[name] = _whole_number(node, name)
-            elif name == "normalized":
-                found[name] = True
-        query = Query(**found)
+    def _query(self, quantity: Quantity, given: dict[str, Any]) -> Query:
+        numbers: dict[str, Any] = {k: value for k, value in given.items() if isinstance(value, int)}
+        query = Query(**numbers)
         if "path" in given:
             query = query.at(path=self._path(query, given["path"]))
         for name in NAMES:
@@ -203,18 +188,22 @@ class ClaimReader:
         if node is None or not self.may_expect:
             return {}
         if isinstance(node, Text):
-            return {None: _verdict(node)}
+            return {None: VERDICT.read(node, "expect")}
         expected: dict[Any, str] = {}
         for entry in node if isinstance(node, Items) else [node]:
             if not isinstance(entry, Entries) or "verdict" not in entry:
                 message = "in a table, list each erratum like `{t: 3, state: B, verdict: wrong}`"
                 raise InputError(message, line=entry.line)
-            place = {_key(name): value for name, value in entry.items() if name != "verdict"}
-            meant = {k: v for k, v in vars(self._query(quantity, place)).items() if k in place}
+            place = {claim_key(name): value for name, value in entry.items() if name != "verdict"}
+            meant = {
+                k: v
+                for k, v in vars(self._query(quantity, _read(quantity, place))).items()
+                if k in place
+            }
             matches = [at for _, at, cell in spread.cells if at.at(**meant) == at and cell.text]
             if not matches:
                 raise InputError("no printed value stands there; correct `expect`", line=entry.line)
-            expected |= dict.fromkeys(matches, _verdict(entry["verdict"]))
+            expected |= dict.fromkeys(matches, VERDICT.read(entry["verdict"], "expect"))
         return expected
 
 
@@ -233,15 +222,11 @@ def _without_margins(path: Any, length: int) -> Any:
     return names[:-1] if len(names) > length and margin_of(str(names[-1])) is Margin.END else names
 
 
-def _key(name: str) -> str:
-    return re.sub(r"[- ]", "_", name.lower()).replace("normalised", "normalized")
-
-
 def _sorted_keys(node: Entries) -> tuple[Quantity, Node, dict[str, Node]]:
     """The quantity, its value and the qualifiers."""
     given: dict[str, Node] = {}
     for name, value in node.items():
-        key = _key(name)
+        key = claim_key(name)
         if key in given:
             raise InputError(f"`{key}` is given twice; remove one", line=name.line)
         if value == "" and key not in QUANTITIES and key not in QUALIFIERS:
@@ -250,7 +235,7 @@ def _sorted_keys(node: Entries) -> tuple[Quantity, Node, dict[str, Node]]:
                 line=name.line,
             )
         if key not in QUANTITIES and key not in QUALIFIERS:
-            named = any(_key(other) in QUANTITIES for other in node)
+            named = any(claim_key(other) in QUANTITIES for other in node)
             kind, choices = ("qualifier", QUALIFIERS) if named else ("quantity", tuple(QUANTITIES))
             raise InputError(unknown(kind, name, choices), line=name.line)
         given[key] = value
@@ -261,13 +246,13 @@ def _sorted_keys(node: Entries) -> tuple[Quantity, Node, dict[str, Node]]:
     return QUANTITIES[names[0]], given.pop(names[0]), given
 
 
-def _whole_number(node: Node, name: str) -> int:
-    text = word(node, name)
-    if not re.fullmatch(r"[0-9]{1,12}", text):
-        raise InputError(f"`{name}` is {quoted(node)}; give a whole number", line=node.line)
-    return int(text)
-
-
-def _verdict(node: Node) -> str:
-    with located(line=node.line):
-        return one_of(VERDICTS, "verdict", word(node, "expect"))
+def _read(quantity: Quantity, given: dict[str, Node]) -> dict[str, Any]:
+    """The values of the qualifiers."""
+    allowed, values = {*quantity.axes, *quantity.options, *quantity.needs, *SETTINGS}, {}
+    for name, node in given.items():
+        values[name] = QUALIFIERS[name].kind.read(node, name) if name in QUALIFIERS else node
+        if name not in allowed and values[name] is not False:
+            takes = ", ".join(q for q in QUALIFIERS if q in allowed)
+            message = f"`{quantity.name}` takes no `{name}`; it takes {takes}"
+            raise InputError(message, line=node.line)
+    return values

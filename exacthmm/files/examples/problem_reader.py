@@ -6,19 +6,11 @@ from typing import Any
 
 from exacthmm.core import HMM, Labels, Problem, Scale, Training, Trellis, split
 from exacthmm.core.inputs.labels import Where
-from exacthmm.core.numbers.reals import checked_scale
-from exacthmm.errors import InputError, located, quoted
+from exacthmm.errors import InputError
 from exacthmm.files.examples import parameters as forms
+from exacthmm.files.examples.keys import HMM_KEYS, KEYS, TRELLIS_KEYS
 from exacthmm.files.tables.headings import Margin
 from exacthmm.files.yaml_tree import Entries, Items, Node, Text, bare
-
-SHARED_KEYS = ("initial", "final", "evidence", "scale", "stochastic", "parameters")
-TRELLIS_KEYS = ("layers", "edges")
-MODEL_KEYS = (
-    "states", "symbols", "prior", "transition", "emission", "orientation", "observations",
-    "sequences", "known", "transitions", "paths", "update", "pseudocount", "unvisited",
-)  # fmt: skip
-PROBLEM_KEYS = (*MODEL_KEYS, *SHARED_KEYS, *TRELLIS_KEYS)
 
 
 class ProblemReader:
@@ -28,7 +20,10 @@ class ProblemReader:
         self.keys = keys
         self.labels: list[Labels] = []
         self.parameters: Sequence[str] = ()
-        self.scale: Scale = scale_of(keys["scale"]) if "scale" in keys else "linear"
+        self.values = {
+            name: key.kind.read(keys[name], name) for name, key in KEYS.items() if name in keys
+        }
+        self.scale: Scale = self.values.get("scale", "linear")
 
     def problem(self) -> Problem:
         with self.locating():
@@ -68,7 +63,7 @@ class ProblemReader:
 
     def _trellis(self) -> Problem:
         keys = self.keys
-        for key in MODEL_KEYS:
+        for key in HMM_KEYS:
             if key in keys:
                 raise InputError(f"a bare trellis has no `{key}`; remove it, or `layers`", (key,))
         if "layers" not in keys:
@@ -85,9 +80,7 @@ class ProblemReader:
             model = self._model()
         self.labels = [model.state_labels, model.symbol_labels]
         paths = self._paths()
-        options = {
-            key: bare(keys[key]) for key in ("update", "pseudocount", "unvisited") if key in keys
-        }
+        options = {k: self.values[k] for k in ("update", "pseudocount", "unvisited") if k in keys}
         with self.locating("pseudocount"):
             training = Training(**options)
         return Problem(self._runs(model, paths), model, training, paths)
@@ -100,7 +93,7 @@ class ProblemReader:
                 message = "write `transition` for one matrix; `transitions` lists one a step"
                 raise InputError(message, ("transitions",))
             keys[Text.at("transition", first.line)] = first
-        orientation = word(keys["orientation"], "orientation") if "orientation" in keys else "rows"
+        orientation = self.values.get("orientation", "rows")
         states, symbols = self._declared("states", "transition", None), None
         if states is not None:
             symbols = self._declared("symbols", "emission", states)
@@ -115,7 +108,7 @@ class ProblemReader:
             symbols=symbols.names if symbols else bare(keys.get("symbols")),
             orientation=orientation,
             scale=self.scale,
-            stochastic=flag(keys["stochastic"], "stochastic") if "stochastic" in keys else True,
+            stochastic=self.values.get("stochastic", True),
         )
 
     def _declared(self, key: str, table: str, states: Labels | None) -> Labels | None:
@@ -207,22 +200,3 @@ def _flipped(table: Entries) -> Entries:
         for column, cell in cells.items():
             flipped.setdefault(column, Entries())[row] = cell
     return flipped
-
-
-def word(node: Node, key: str) -> str:
-    """A setting such as `columns`, in any letter case."""
-    if not isinstance(node, Text):
-        raise InputError(f"`{key}` takes one word, not a list", line=node.line)
-    return node.strip().lower()
-
-
-def flag(node: Node, key: str) -> bool:
-    said = word(node, key)
-    if said not in ("true", "yes", "false", "no"):
-        raise InputError(f"`{key}` is {quoted(node)}; write true or false", line=node.line)
-    return said in ("true", "yes")
-
-
-def scale_of(node: Node) -> Scale:
-    with located(line=node.line):
-        return checked_scale(word(node, "scale"))

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from exacthmm.files.examples.claims import VERDICTS, Claim
+from exacthmm.files.examples.claims import Claim
+from exacthmm.files.examples.keys import VERDICTS
 from exacthmm.files.tables.cells import TextCell
 from exacthmm.files.tables.grids import Grid
 from exacthmm.mistakes import CATALOGUE

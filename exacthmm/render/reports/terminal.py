@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from exacthmm.core import Rounding, Trellis
 from exacthmm.core.engine.chain import Chain, Path
 from exacthmm.errors import InputError, counted
-from exacthmm.files.examples.claims import VERDICTS
+from exacthmm.files.examples.keys import VERDICTS
 from exacthmm.files.examples.writing import decimal_text, number_text
 from exacthmm.render.escaping import visible
 from exacthmm.render.ledgers import as_decimal

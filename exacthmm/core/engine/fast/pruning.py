@@ -28,13 +28,18 @@ class Pruned(NamedTuple):
     settled: list[int]
 
 
+def margin(weights_on_a_path: int) -> int:
+    """In ticks: how far short of the best score a best path can fall."""
+    return 2 * weights_on_a_path
+
+
 def prune(chain: Chain) -> Pruned | None:
     """What is left of a chain for exact arithmetic, or None if no path has positive weight."""
     scores = _best_scores_through(chain)
     best = reduce(np.maximum, scores.T) if scores.shape[1] < 16 else scores.max(axis=1)
     if best.min() <= IMPOSSIBLE:
         return None
-    alive = scores >= (best - 2 * chain.most_weights_on_a_path)[:, None]
+    alive = scores >= (best - margin(chain.most_weights_on_a_path))[:, None]
     undecided = alive @ np.ones(alive.shape[1], np.int32) > 1
     kept = undecided.copy()
     kept[1:] |= undecided[:-1]
