@@ -164,7 +164,9 @@ def instead(**substitutes: str | Callable[[Question], Values]) -> Variant:
 
     def variant(question: Question) -> Answer | None:
         substitute = substitutes.get(question.quantity.name)
-        if substitute is None:
+        # It would need the trained model exactly, whose digits multiply with every step.
+        is_trained = "sequence" in question.quantity.options and (question.query.iteration or 0) > 2
+        if substitute is None or is_trained:
             return None
         table = question.table(substitute) if isinstance(substitute, str) else substitute(question)
         return None if table is None else question.answer(table)

@@ -20,7 +20,7 @@ PathWeights = Callable[[Enumeration, NamedPath | None], Mapping[NamedPath, Value
 
 _MOST_PATHS = {INTEGERS: 1_000, IRRATIONALS: 100}
 _LONGEST = 20
-_MOST_BITS = 2_000  # of a parameter; exact training soon passes that
+_MOST_BITS = 32_000  # of a parameter, times the paths; exact training soon passes that
 
 
 def by_posterior(paths: Enumeration, _: NamedPath | None) -> Mapping[NamedPath, Value]:
@@ -97,8 +97,12 @@ class Enumerated:
         return Enumeration.of_model(model or told.model, told.symbols, *extras, from_step_zero)
 
     def _model(self, parameters: Parameters) -> HMM:
-        sizes = (getattr(w, "denominator", 2**_MOST_BITS).bit_length() for w in parameters.flat())
-        limits.require(max(sizes), _MOST_BITS, "the size in bits of a parameter to enumerate with")
+        sizes = (
+            w.denominator.bit_length() if isinstance(w, int | Fraction) else _MOST_BITS
+            for w in parameters.flat()
+        )
+        bits = max(sizes) * max(sum(self.visited.values()), 16)
+        limits.require(bits, _MOST_BITS, "the size in bits of the parameters to enumerate with")
         return self.problem.hmm().with_parameters(parameters)
 
     def _learned(self, weights: PathWeights, iterations: int) -> Parameters:

@@ -172,9 +172,10 @@ class _Ranges(Evaluator[Interval]):
             interval = self.by_hand(cell)
             if not interval.low and self._has_vanished(cell):
                 interval = Interval(_ZERO, _ZERO)
-        elif isinstance(true := self.truth.of(cell), ZeroEvidenceError):
-            raise true
         else:
+            limits.require(cell.query.iteration or 0, 2, "the number of exact training steps")
+            if isinstance(true := self.truth.of(cell), ZeroEvidenceError):
+                raise true
             interval = self.of_weight(true)
         written = self.printed.nearest(self.claim, cell)
         if written is None or written.verdict == "wrong":
@@ -183,7 +184,7 @@ class _Ranges(Evaluator[Interval]):
 
     def _has_vanished(self, cell: Cell) -> bool:
         """Rounding up can hold a value at one unit for ever, but nobody works on from that."""
-        if self.scale != "linear" or self.precision.places is None:
+        if self.scale != "linear" or self.precision.places is None or cell.query.iteration:
             return False
         true, unit = self.truth.of(cell), Fraction(self.precision.unit(_ZERO))
         return not isinstance(true, ZeroEvidenceError) and compare(true, unit / 100, "linear") < 0
