@@ -22,6 +22,7 @@ _ACCEPTED_CHANCE = Fraction(1, 30)
 _CHANCE_AGAINST_ROUNDING = Fraction(1, 10**4)  # where rounding could give every one of the errors
 _MOST_WORK = 100_000  # edges x steps, more for training and for paths; past it only slips are tried
 _ROUNDING_UNITS = 3  # by which a mistake that was worked by hand may miss its exact values
+_SAMPLE = 30  # errors of a long table, on which most mistakes are ruled out
 _MACHINE_DIGITS = 12  # later digits are a double's noise
 
 
@@ -155,10 +156,10 @@ class _Table:
             result for result in results if result.verdict in ("exact", "rounded", "truncated")
         ]
         wrong = [result for result in errors if result.verdict == "wrong"]
-        origins = {result for result in wrong if result.follows is None} or set(wrong or errors)
+        origins = [result for result in wrong if result.follows is None] or wrong or errors
         self.first = first = (wrong or errors)[0]
         work = sum(len(run) * run.chain.width**2 for run in first.example.problem.runs)
-        work *= 2 * (first.statement.query.iteration or 0) + 1
+        work *= (first.statement.query.iteration or 0) // 2 + 1
         self.is_too_large = work * (1 if first.is_number else 10) > _MOST_WORK
         late = _steps_from_the_first_error(errors, right)
         self.attempts = [
@@ -168,8 +169,9 @@ class _Table:
             for variant in (*mistake.variants, *(mistake.confined_to(late) if late else ()))
         ]
         self.fits = []
+        sample = origins[:: len(origins) // _SAMPLE | 1]
         for each in self.attempts:
-            if _holds_for_most(each.explains, origins):
+            if _holds_for_most(each.explains, sample) and _holds_for_most(each.explains, origins):
                 contradicted = sum(each.miss(result) is None for result in right)
                 self.fits.append(_Fit(each, [*filter(each.explains, errors)], contradicted))
         self.fits.sort(key=lambda fit: fit.contradicted - len(fit.explained))

@@ -10,6 +10,7 @@ from contextlib import suppress
 from decimal import ROUND_CEILING, ROUND_DOWN, ROUND_FLOOR, ROUND_HALF_UP, Decimal
 from fractions import Fraction
 from functools import cache, reduce
+from itertools import islice
 from typing import NamedTuple
 
 from exacthmm import limits
@@ -90,9 +91,21 @@ class RoundingBound:
             for _, ends in self._ranges(result.claim, precision).each_way(result.cell):
                 with suppress(TooLargeError):
                     low, high = (_weight(end, precision.scale) for end in ends)
-                    if _could_print(low or Fraction(0), high, result.reading):
+                    if _could_give(low or Fraction(0), high, precision, result):
                         return True
         return False
+
+
+def _could_give(low: Real, high: Real | None, precision: Precision, result: Result) -> bool:
+    """A logarithm of a value that was kept to some places must be that of so short a number."""
+    if precision.scale != "linear" or precision.places is None or result.claim.scale == "linear":
+        return _could_print(low, high, result.reading)
+    for places in (precision.places, precision.places + 1):  # or with a guard digit
+        short = Fraction(Rounding(places=places)(stands_for(result) or Fraction(0)))
+        is_inside = compare(low, short) <= 0 and (high is None or compare(high, short) >= 0)
+        if is_inside and _could_print(short, short, result.reading):
+            return True
+    return False
 
 
 def _precisions_of(claim: Claim, own_places: int, given: Scale) -> list[Precision]:
@@ -108,7 +121,10 @@ def _precisions_of(claim: Claim, own_places: int, given: Scale) -> list[Precisio
         own_places = min(own_places, max(own_places if n is None else n for n in needed))
     found = [Precision(claim.scale, own_places), Precision(claim.scale, digits=digits)]
     if claim.scale != "linear":  # worked on plain values, and the logarithm taken last
-        found.append(Precision("linear", digits=max(own_places, digits)))
+        found += [
+            Precision("linear", digits=max(own_places, digits)),
+            Precision("linear", own_places),
+        ]
     elif given != "linear":
         found.append(Precision(given, digits))
     return found if digits <= _MOST_DIGITS else []
@@ -170,6 +186,10 @@ class _Ranges(Evaluator[Interval]):
         """The author may also have worked on from what the file prints for the cell."""
         if self.is_by_hand:
             interval = self.by_hand(cell)
+            if cell.name in ("smoothed", "pairwise"):  # as often divided by the likelihood
+                with suppress(ZeroDivisionError):
+                    for _, expression in islice(self.workings.ways(cell), 1, 2):
+                        interval = interval.joined(self.operand(expression))
             if not interval.low and self._has_vanished(cell):
                 interval = Interval(_ZERO, _ZERO)
         else:

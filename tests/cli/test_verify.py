@@ -64,6 +64,18 @@ def test_later_errors_are_listed_under_the_first(write, capsys):
     assert "worked on from it" in out and "line 12: forward(t=3, state=B)" in out
 
 
+@pytest.mark.parametrize(("shift", "heading"), [(0.003, "close: 30"), (0.3, "wrong: 27")])
+def test_many_inexact_values_are_grouped_each_with_its_line(write, capsys, shift, heading):
+    model = MODEL.replace("x y x", "x" * 30).replace("0.8, 0.2], [0.3, 0.7", "1/3, 2/3], [1/3, 2/3")
+    rows = "".join(f"\n      {t} {0.6 + shift / 3 + t % 2 * shift / 3:.3f} ?" for t in range(1, 31))
+    model = model.replace("[0.5, 0.5]", "[1/3, 2/3]")
+    out = run(
+        capsys, "verify", write(with_claims(f"filtered: |\n      t A B{rows}", model=model))
+    ).out
+    assert f"{heading} values of filtered" in out
+    assert f"  line 39: {0.6 + shift / 3:.3f} should be 0.600" in out.splitlines()
+
+
 @pytest.mark.parametrize(
     ("printed", "verdict", "statuses"),
     [("0.0705...", "truncated", [1, 0, 0]), ("0.0705", "close", [1, 1, 0])],

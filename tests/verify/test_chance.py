@@ -225,7 +225,7 @@ def test_backpointers_need_four_cells_and_none_spoilt(named, rows, expected):
     ("claim", "variant", "work"),
     [
         ("likelihood: 0.900", gives("0.9"), 36),  # 9 edges x 4 steps
-        ("{likelihood: 0.900, iteration: 2}", gives("0.9"), 36 * 5),
+        ("{likelihood: 0.900, iteration: 2}", gives("0.9"), 36 * 2),
         ("best_path: B B B B", answers(tuple("BBBB")), 36 * 10),
     ],
 )

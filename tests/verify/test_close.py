@@ -36,6 +36,12 @@ def test_logarithms_are_rounded_as_logarithms():
     assert verdicts_of("{likelihood: -4.2000, scale: ln}", model=coin(30, 0.87)) == ["wrong"]
 
 
+def test_a_logarithm_may_be_taken_of_a_rounded_value():
+    # 0.15^3 is 0.003375, whose ln is -5.6914. That of 0.0034 is -5.6840.
+    claims = [f"{{likelihood: {printed}, scale: ln}}" for printed in ("-5.6840", "-5.6850")]
+    assert [verdicts_of(claim, model=coin(3, 0.15)) for claim in claims] == [["close"], ["wrong"]]
+
+
 def test_the_bound_on_a_share_does_not_double_at_each_step():
     model = THIRDS.replace("x x", "x y x x y " * 8)
     (right,) = results_of("{filtered: 0.1000, t: 40, state: B}", model=model)

@@ -77,7 +77,13 @@ def _details(report: Report, verbose: bool) -> Iterator[Line]:
         elif verbose or result.verdict not in RIGHT:
             rest.append(result)
     explained: set[str | None] = {None}
+    in_full = Counter[tuple[str, str | None]]()
     for result in errors:
+        in_full[kind := (result.statement.quantity.name, result.cause)] += 1
+        is_one_of_many = len(errors) > 2 * _MANY and in_full[kind] > 3 and result not in followers
+        if is_one_of_many and not verbose:
+            rest.append(result)
+            continue
         yield Line(_finding(result), "bold red")
         yield from (Line(f"  {text}") for text in _explanation(result, explained, verbose))
         if later := followers.get(result):
@@ -98,14 +104,14 @@ def _lesser(results: Sequence[Result], verbose: bool) -> Iterator[Line]:
             value = verbose and result.verdict != "exact" and _exact(result, True)
             yield Line(_finding(result) + (f" (exactly {value})" if value else ""), style(result))
     else:
-        groups: dict[tuple[str, str], list[Result]] = {}
+        groups: dict[tuple[str, str, str | None], list[Result]] = {}
         for result in results:
-            groups.setdefault((_verdict(result), result.statement.quantity.name), []).append(result)
-        for (verdict, name), group in groups.items():
+            kind = _verdict(result), result.statement.quantity.name, result.cause
+            groups.setdefault(kind, []).append(result)
+        for (verdict, name, cause), group in groups.items():
             first, count = group[0], counted(len(group), "value")
-            yield Line(
-                f"{first.example.file}:{first.line}: {verdict}: {count} of {name}", style(first)
-            )
+            heading = f"{first.example.file}:{first.line}: {verdict}: {count} of {name}"
+            yield Line(heading + (f" (likely cause: {cause})" if cause else ""), style(first))
             yield from (Line(f"  {text}") for text in _by_line(group))
     if any(result.fails and result.verdict == "close" for result in results):
         yield Line("  close: rounding along the way could explain that; --lenient accepts it")
