@@ -286,3 +286,15 @@ def test_any_table_gives_a_result_or_our_own_error(name, table):
             results_of(pasted(name, table))
     except InputError as error:
         assert error.file and error.message
+
+
+@pytest.mark.parametrize(
+    ("text", "qualifiers"),
+    [
+        ("B = 0.108\nA = 0.104", {"t": 2}),
+        ("t=1: A=0.3, B=0.1\nt=2: A=0.108, B=0.104\nt=3: B=0.01888, A=0.07056", {}),
+    ],
+)
+def test_a_labelled_value_is_never_dropped_as_a_heading(text, qualifiers):
+    with pytest.raises(InputError, match="would not be checked"):
+        results_of(pasted("forward", text, **qualifiers))

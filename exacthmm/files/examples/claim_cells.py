@@ -139,6 +139,7 @@ class Spreader:
         for place, cell in sorted(self._placed(grid), key=lambda pair: order[pair[1]]):
             self._add(spread, dict(zip(self.open, place, strict=True)), cell)
         self._require_clear_start(spread)
+        _require_no_lost_value(spread)
         return spread
 
     def _require_scale(self, grid: Grid, names: list[Any]) -> None:
@@ -257,3 +258,15 @@ class Spreader:
         return Timeline(
             steps, run.observations, run.model.symbol_labels, has_step_zero, self.counts_from
         )
+
+
+def _require_no_lost_value(spread: Spread) -> None:
+    """`B = 0.108` looks like a heading, and the values under it would then shift."""
+    read = {cell.line for _, _, cell in spread.cells} | {cell.line for cell in spread.unchecked}
+    for cell in (cell for row in spread.grid or () for cell in row if cell.line not in read):
+        if re.search(r"=\s*[-−]?\d*[./]\d", cell.text):
+            raise InputError(
+                f"{quoted(cell.text)} stands where a heading would, and would not be checked; "
+                "give the values as a table, or as a mapping such as `{A: 0.3, B: 0.1}`",
+                line=cell.line,
+            )
