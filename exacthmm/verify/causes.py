@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import cache
 from itertools import islice
 from math import prod
 from typing import NamedTuple
@@ -34,6 +35,7 @@ class _Attempt:
         self.answer: Answer | None = None
         self.applies = True  # as far as is known
         self.tables = Tables(first.example.problem, self._table)
+        self.miss = cache(self._miss)
 
     def _table(self, quantity: Quantity, query: Query) -> Values:
         question = Question(self.tables.problem, quantity, query, self.scale, Form(lazy=True))
@@ -52,7 +54,7 @@ class _Attempt:
         value = self.value(result)
         return None if value is None or self.answer is None else self.answer.reported(value)
 
-    def miss(self, result: Result) -> Fraction | None:
+    def _miss(self, result: Result) -> Fraction | None:
         """How far it is from the printed value: 0 if it prints alike, None if it is too far."""
         value, claimed = self.value(result), result.statement.value
         if value is None or self.answer is None:

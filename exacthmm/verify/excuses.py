@@ -23,17 +23,18 @@ def excuse(results: Sequence[Result], truth: Truth) -> None:
     printed = PrintedCells(problem, () if problem.is_symbolic else results)
     carrier = None if problem.is_symbolic else Carrier(results, printed, cuts_off)
     near = [result for result in _wrong(numbers) if digits.is_near(result.true, result.reading)]
-    for _ in range(_ROUNDS):
-        if carrier:
-            carrier.carry()
-        bound = RoundingBound(truth, printed)
-        close = [result for result in _wrong(near) if bound.holds(result)]
-        for result in close:
-            result.verdict = "close"
-        if not close:
-            break
     if carrier:
         carrier.carry()
+    for _ in range(_ROUNDS):
+        bound = RoundingBound(truth, printed)
+        close = [result for result in _wrong(near) if bound.holds(result)]
+        if not close:
+            break
+        for result in close:
+            result.verdict = "close"
+        if carrier:
+            carrier.carry()
+    if carrier:
         carrier.trace()
 
 

@@ -14,6 +14,8 @@ from exacthmm.core.inputs.weights import Listed, Row, WeightReader, entries_of, 
 from exacthmm.core.numbers.reals import Scale
 from exacthmm.errors import InputError, one_of, quoted
 
+ORIENTATIONS = ("rows", "columns")
+
 Entries = Sequence[Any]
 
 
@@ -135,7 +137,7 @@ def read_hmm(
         raise InputError(f"a model needs either `initial` or `prior`, and {problem}", ("prior",))
     if transition is None:
         raise InputError("`transition` is missing; give one row for each state")
-    one_of(("rows", "columns"), "orientation", orientation, "orientation")
+    one_of(ORIENTATIONS, "orientation", orientation, "orientation")
     by_columns = orientation == "columns"
     if states is None:
         states = _names(transition, ("transition",))

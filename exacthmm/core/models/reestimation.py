@@ -13,6 +13,7 @@ from exacthmm.core.inputs.weights import weight
 from exacthmm.core.models.model import each_replaced
 from exacthmm.errors import InputError, one_of, unknown
 
+UNVISITED = ("keep", "uniform")  # what may become of a row without counts
 PARTS = ("initial", "transition", "emission", "final")
 
 
@@ -48,7 +49,7 @@ class Training:
     unvisited: str = "keep"
 
     def __post_init__(self) -> None:
-        one_of(("keep", "uniform"), "choice", self.unvisited, "unvisited")
+        one_of(UNVISITED, "choice", self.unvisited, "unvisited")
         for key, parts in (("update", self.updated), ("pseudocount", self.pseudocounts)):
             if stray := set(parts) - set(PARTS):
                 raise InputError(unknown("parameter", min(stray, key=str), PARTS), (key,))

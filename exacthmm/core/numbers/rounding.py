@@ -110,9 +110,8 @@ class Rounding:
         scale, fixed = self.scale, self.places
         digits = self.digits or DEFAULT_DIGITS
         low, high = 10 ** (digits - 1), 10**digits
-        half = arb(
-            0.5, arb(2) ** -current_precision()
-        )  # blurred, so that an exact half stays undecided
+        # Blurred, so that an exact half stays undecided.
+        half = arb(0.5, arb(2) ** -current_precision())
         power_of_ten = cache(lambda places: arb(10) ** places)
         of_zero = self(Fraction(0))
         floor, log10, scaleb = math.floor, math.log10, UNROUNDED.scaleb

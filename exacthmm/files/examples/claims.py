@@ -160,10 +160,8 @@ class ClaimReader:
 
     def _renumbered(self, query: Query, node: Node) -> tuple[Label, ...] | None:
         """A path that would exist with its states numbered one higher, or one lower."""
-        run, names = (
-            self.problem.run(query.sequence),
-            split(" ".join(texts_in(node)).strip("()[] ")),
-        )
+        run = self.problem.run(query.sequence)
+        names = split(" ".join(texts_in(node)).strip("()[] "))
         if len(names) != len(run) or not all(re.fullmatch("[0-9]{1,9}", name) for name in names):
             return None
         for shift in (1, -1):
@@ -195,11 +193,8 @@ class ClaimReader:
                 message = "in a table, list each erratum like `{t: 3, state: B, verdict: wrong}`"
                 raise InputError(message, line=entry.line)
             place = {claim_key(name): value for name, value in entry.items() if name != "verdict"}
-            meant = {
-                k: v
-                for k, v in vars(self._query(quantity, _read(quantity, place))).items()
-                if k in place
-            }
+            query = self._query(quantity, _read(quantity, place))
+            meant = {name: value for name, value in vars(query).items() if name in place}
             matches = [at for _, at, cell in spread.cells if at.at(**meant) == at and cell.text]
             if not matches:
                 raise InputError("no printed value stands there; correct `expect`", line=entry.line)

@@ -4,6 +4,8 @@ import re
 from typing import NamedTuple
 
 from exacthmm.core import PARTS, SCALES
+from exacthmm.core.inputs.hmm_parameters import ORIENTATIONS
+from exacthmm.core.models.reestimation import UNVISITED
 from exacthmm.files.examples.settings import ByWord, Flag, Kind, Scalar, Whole, Word, Words
 
 FORMAT_VERSION = "1"
@@ -28,14 +30,14 @@ HMM_KEYS = {
     "transition": Key("Row = from, column = to."),
     "transitions": Key("One matrix for each step after the first."),
     "emission": Key("Row = state, column = symbol."),
-    "orientation": Key("With columns, column = from.", Word(("rows", "columns"))),
+    "orientation": Key("With columns, column = from.", Word(ORIENTATIONS)),
     "observations": Key("One sequence; ? is a missing observation."),
     "sequences": Key("In place of observations: independent sequences."),
     "known": Key("The state at some steps, from 1."),
     "paths": Key("One labelled path a sequence, to estimate from."),
     "update": Key("The parts that training changes.", Words(_PART)),
     "pseudocount": Key("Added to every count: one number, or one a part.", ByWord(_PART)),
-    "unvisited": Key("What training does with a row without counts.", Word(("keep", "uniform"))),
+    "unvisited": Key("What training does with a row without counts.", Word(UNVISITED)),
 }
 TRELLIS_KEYS = {
     "layers": Key("A bare trellis: its vertices, layer by layer."),
