@@ -8,7 +8,8 @@ from exacthmm.core.engine.computation import Digits, Form
 from exacthmm.core.inputs.labels import Label, Labels, path_text, split
 from exacthmm.core.models.markov.hmm import HMM, Run
 from exacthmm.core.models.markov.reestimation import PARTS, Parameters, Training
-from exacthmm.core.models.trellis import NamedPath, TableFormula, Trellis, Values
+from exacthmm.core.models.runner import TableFormula, Values
+from exacthmm.core.models.trellis import NamedPath, Trellis
 from exacthmm.core.numbers.irrational import Irrational, power
 from exacthmm.core.numbers.printed import Printed
 from exacthmm.core.numbers.rationals import exact_text

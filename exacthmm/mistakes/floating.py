@@ -9,10 +9,11 @@ from flint import arb
 
 from exacthmm.core import HMM, Trellis, Value
 from exacthmm.core.engine.arithmetic import INTEGERS, balls
-from exacthmm.core.engine.chain import Chain, Matrix, Pooled, Vector, Weight
+from exacthmm.core.engine.chain import Chain, Matrix, Vector, Weight
 from exacthmm.core.engine.recurrence import enter, propagate, sweep
 from exacthmm.core.engine.semirings import MAX_PRODUCT, SUM_PRODUCT, Semiring
 from exacthmm.core.numbers.precision import working_precision
+from exacthmm.core.pooled import Pooled
 from exacthmm.mistakes import symptoms
 from exacthmm.mistakes.mistake import (
     NAN,

@@ -8,10 +8,11 @@ from math import factorial, prod
 from typing import Any
 
 from exacthmm.core import HMM, Run, Trellis, Values
-from exacthmm.core.engine.chain import Chain, Pooled
+from exacthmm.core.engine.chain import Chain
 from exacthmm.core.inputs.silent_states import is_marked
 from exacthmm.core.numbers.densities import Gaussian, Point, factored, shape_of
 from exacthmm.core.numbers.irrational import square_root
+from exacthmm.core.pooled import Pooled
 from exacthmm.mistakes.mistake import (
     Answer,
     Mistake,

@@ -16,7 +16,8 @@ from exacthmm.core import (
     Values,
     approximate,
 )
-from exacthmm.core.engine.chain import Chain, Pooled
+from exacthmm.core.engine.chain import Chain
+from exacthmm.core.pooled import Pooled
 from exacthmm.errors import ExactHMMError
 from exacthmm.mistakes.symptoms import Signs
 from exacthmm.quantities import QUANTITIES, Quantity

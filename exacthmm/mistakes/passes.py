@@ -6,10 +6,11 @@ from functools import partial
 from exacthmm.core import TableFormula, Trellis, Values
 from exacthmm.core.engine import sums
 from exacthmm.core.engine.arithmetic import Arithmetic
-from exacthmm.core.engine.chain import Chain, Matrix, Pooled, Vector
+from exacthmm.core.engine.chain import Chain, Matrix, Vector
 from exacthmm.core.engine.marginals import Passes
 from exacthmm.core.engine.recurrence import Column, weigh, zero_evidence
 from exacthmm.core.engine.semirings import SUM_PRODUCT
+from exacthmm.core.pooled import Pooled
 from exacthmm.mistakes.mistake import Question, Variant, instead
 
 Change = Callable[[Chain], Chain]

@@ -7,10 +7,11 @@ from math import floor
 from typing import Any
 
 from exacthmm.core import HMM, Run, Trellis
-from exacthmm.core.engine.chain import Chain, Matrix, Pooled, Vector, Weight
+from exacthmm.core.engine.chain import Chain, Matrix, Vector, Weight
 from exacthmm.core.engine.recurrence import propagate
 from exacthmm.core.engine.semirings import MAX_PRODUCT, SUM_PRODUCT, Semiring
 from exacthmm.core.engine.sums import without_first_layer
+from exacthmm.core.pooled import Pooled
 from exacthmm.mistakes import passes
 from exacthmm.mistakes.mistake import (
     Answer,

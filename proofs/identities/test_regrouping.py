@@ -12,9 +12,10 @@ from operator import mul
 import sympy
 
 from exacthmm.core.engine import recurrence
-from exacthmm.core.engine.chain import Chain, Matrix, Pooled, Vector
+from exacthmm.core.engine.chain import Chain, Matrix, Vector
 from exacthmm.core.engine.fast import products
 from exacthmm.core.engine.semirings import SUM_PRODUCT
+from exacthmm.core.pooled import Pooled
 from proofs.tools.polynomials import InRing, indeterminates
 
 

@@ -1,4 +1,4 @@
-"""Sums over paths in doubles stay within their stated relative error.
+"""Sums over paths in hardware floats stay within their stated relative error.
 
 A value is "within e" if it lies between 1 - e and 1 / (1 - e) times the truth. Assumes IEEE 754
 rounding to nearest, a matrix product that adds products in some order, and no underflow, which the
@@ -10,7 +10,7 @@ Covers: all non-negative weights, every K and every length, while the error is u
 
 import z3
 
-from exacthmm.core.engine.fast import doubles
+from exacthmm.core.engine.fast import hardware
 from proofs.tools.smt import prove
 
 x, y, true_x, true_y, e, f, d = z3.Reals("x y true_x true_y e f d")
@@ -38,15 +38,28 @@ def test_the_count_of_roundings_covers_every_step():
     # Reading a weight is at most two roundings. A step reads the evidence and multiplies by it,
     # then reads a transition, multiplies, and makes at most K - 1 additions.
     one_step = 2 + 1 + 2 + 1 + (states - 1)
-    prove(doubles.roundings(0, states) >= 2, given=[states >= 1])
+    prove(hardware.roundings(0, states) >= 2, given=[states >= 1])
     prove(
-        so_far + one_step <= doubles.roundings(steps + 1, states),
-        given=[z3.And(states >= 1, steps >= 0), so_far <= doubles.roundings(steps, states)],
+        so_far + one_step <= hardware.roundings(steps + 1, states),
+        given=[z3.And(states >= 1, steps >= 0), so_far <= hardware.roundings(steps, states)],
+    )
+
+
+def test_a_share_under_lower_evidence_is_off_by_no_more_than_the_total():
+    # Raising evidence raises every path, so a part gains no more than the whole does.
+    part, whole, true_part, true_whole, lacking = z3.Reals("part whole PART WHOLE lacking")
+    share, truth = part / whole, true_part / true_whole
+    prove(
+        z3.And(share * (1 - lacking) <= truth, truth <= share + lacking),
+        given=[
+            z3.And(part >= 0, part <= whole, whole > 0, true_whole <= whole * (1 + lacking)),
+            z3.And(part <= true_part, true_part - part <= true_whole - whole),
+        ],
     )
 
 
 def test_the_radii_enclose_a_total_and_a_share():
-    total, share = doubles.TOTAL_RADIUS, doubles.SHARE_RADIUS
+    total, share = hardware.TOTAL_RADIUS, hardware.SHARE_RADIUS
     prove(
         z3.And(x * (1 - total * e) <= 1, x * (1 + total * e) >= 1), given=[SMALL, within(x, 1, e)]
     )

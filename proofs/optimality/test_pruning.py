@@ -1,8 +1,7 @@
 """Pruning by integer logarithms discards no vertex of a best path.
 
-Logarithms are measured in ticks. Assumes that each is computed to within half a tick, in a ball or
-by a series in doubles, and that NumPy's max-plus recurrence gives the best integer score
-through each vertex.
+Logarithms are measured in ticks. Assumes that each is computed to within half a tick, and that
+NumPy's max-plus recurrence gives the best integer score through each vertex.
 
 Method: induction and z3; `prune` is run on the worst scores that the lemma allows.
 Covers: the product's margin for all weights, every K and every length; its use for T up to 10⁵.
@@ -14,8 +13,8 @@ from unittest.mock import patch
 import numpy as np
 import z3
 
-from exacthmm.core.engine.chain import Pooled
 from exacthmm.core.engine.fast import pruning
+from exacthmm.core.pooled import Pooled
 from proofs.tools.smt import prove
 from proofs.tools.weights import Weights
 
@@ -59,7 +58,7 @@ def test_a_best_path_scores_within_the_margin():
 
 
 def test_prune_keeps_whatever_is_within_the_margin():
-    # Pruning runs only past 4,000 edges x steps, and finds the best score in two ways, by width.
+    # Pruning runs only past 4,000 edges x steps.
     lengths = [1, 2, 3, 201, 1_001, 4_001, 10_000]
     for width, length in [*product([2, 17], lengths), (2, 100_000)]:
         ones = [1] * width
@@ -68,7 +67,7 @@ def test_prune_keeps_whatever_is_within_the_margin():
             matrices=Pooled.of([step.matrices[0]] * (length - 1)),
             evidence=Pooled.of([step.evidence[0]] * length),
         )
-        scores = np.array([[-7] + [-7 - margin(length)] * (width - 1)] * length)
+        scores = np.array([[-7] + [-7 - margin(length)] * (width - 1)] * length).T
         with patch.object(pruning, "_best_scores_through", return_value=scores):
             contested = pruning.prune(chain).contested
         assert list(contested) == [(step, tuple(range(width))) for step in range(length)]

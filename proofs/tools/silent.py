@@ -4,9 +4,9 @@ from itertools import product
 from typing import NamedTuple
 
 from exacthmm.core import Parameters
-from exacthmm.core.engine.chain import Pooled
 from exacthmm.core.inputs.silent_states import Silence
 from exacthmm.core.models.markov.layout import compiler
+from exacthmm.core.pooled import Pooled
 
 
 class SilentModel(NamedTuple):

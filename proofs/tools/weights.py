@@ -4,7 +4,8 @@ from itertools import pairwise, product
 from math import prod
 from typing import NamedTuple
 
-from exacthmm.core.engine.chain import Chain, Matrix, Pooled, Vector
+from exacthmm.core.engine.chain import Chain, Matrix, Vector
+from exacthmm.core.pooled import Pooled
 
 
 class Weights(NamedTuple):

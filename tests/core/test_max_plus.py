@@ -37,7 +37,7 @@ def test_arrivals(length, switching, affordable, monkeypatch):
         )
     found = arrivals(
         MaxPlus(np.indices((3, 3))[0], edges), initial, evidence, np.arange(length), at
-    ).tolist()
+    ).T.tolist()
     assert list(map(below_the_best, found)) == list(map(below_the_best, expected))
 
 

@@ -12,9 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exacthmm import HMM, ZeroEvidenceError
-from exacthmm.core.engine.chain import Chain, Matrix, Pooled, Vector
+from exacthmm.core.engine.chain import Chain, Matrix, Vector
 from exacthmm.core.inputs.labels import Labels
 from exacthmm.core.models.model import Model
+from exacthmm.core.pooled import Pooled
 
 
 class Frames(NamedTuple):

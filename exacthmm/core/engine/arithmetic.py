@@ -16,13 +16,14 @@ from flint import arb, arb_mat, fmpq, fmpz_mat
 from exacthmm.core.engine.chain import Chain, Matrix, Vector, Weight
 from exacthmm.core.engine.semirings import MAX_PRODUCT, Semiring
 from exacthmm.core.numbers import rationals
-from exacthmm.core.numbers.floats import LazyRow
+from exacthmm.core.numbers.floats import FloatRow, LazyRow
 from exacthmm.core.numbers.reals import ball_of
 
 Value = Any  # a Fraction, an Irrational, a sympy expression or a ball
 Part = TypeVar("Part", Vector, Matrix)
 
 _ZERO_BALL, _ONE_BALL = arb(0), arb(1)
+_MANY_FLOATS = 200
 
 
 class Arithmetic:
@@ -146,6 +147,19 @@ class Balls(Arithmetic):
 
     def __init__(self, precision: int) -> None:
         self.precision = precision
+
+    def lift(self, chain: Chain) -> Chain:
+        """Rows of floats are converted together, which is several times as quick."""
+        vectors = chain.evidence.distinct.values()
+        fresh: list[Any] = [
+            v for v in vectors if type(v.values) is FloatRow and self not in v.cache
+        ]
+        if len(fresh) * len(chain.initial.values) > _MANY_FLOATS:
+            from exacthmm.core.numbers.decimals import balls_of  # NumPy is slow to import
+
+            for vector, row in zip(fresh, balls_of([v.values.array for v in fresh]), strict=True):
+                vector.cache[self] = Vector(row)
+        return super().lift(chain)
 
     def clear(self, weights: Sequence[Weight]) -> tuple[Sequence[Weight], Weight]:
         weights = weights.balls() if isinstance(weights, LazyRow) else weights

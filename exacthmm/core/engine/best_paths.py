@@ -7,9 +7,10 @@ from typing import Any
 
 from exacthmm.core.engine import sums
 from exacthmm.core.engine.arithmetic import INTEGERS, Arithmetic
-from exacthmm.core.engine.chain import Chain, Inner, Matrix, Path, Pooled, Vector, Weight
+from exacthmm.core.engine.chain import Chain, Inner, Matrix, Path, Vector, Weight
 from exacthmm.core.engine.recurrence import Column, enter, propagate, weigh
 from exacthmm.core.engine.semirings import MAX_PRODUCT
+from exacthmm.core.pooled import Pooled
 from exacthmm.core.progress import tracked
 
 Pointers = tuple[tuple[int, ...], ...]  # for each vertex of a layer, its maximising predecessors

@@ -9,21 +9,18 @@ vertices starts at step 0, and there at its last vertex, which stands for no sta
 """
 
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import accumulate
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from exacthmm.core.numbers.floats import FloatRow, LazyRow, table_of
+from exacthmm.core.pooled import OnDemand, Pooled
 
 Weight = Any  # an element of whichever semiring or arithmetic is in use
 Path = Sequence[int]  # its vertices by position: one a layer, and any silent ones between
-Key = Any  # any hashable
 ZERO, ONE = Fraction(0), Fraction(1)
-Item = TypeVar("Item")
-Other = TypeVar("Other")
 
 
 def is_absent(weight: Weight) -> bool:
@@ -156,59 +153,6 @@ class Matrix:
         return Matrix, (self.height, self.sources, self.weights, self.denominator)
 
 
-@dataclass(eq=False, slots=True)
-class Pooled(Generic[Item]):
-    """A sequence that stores each distinct item once, under a key, and the order of the keys."""
-
-    distinct: Mapping[Key, Item]
-    order: Sequence[Key]
-
-    @classmethod
-    def of(cls, items: Iterable[Item]) -> "Pooled[Item]":
-        """Pool items that are equal, which for vectors and matrices means identical."""
-        listed = list(items)
-        keys = {item: key for key, item in enumerate(dict.fromkeys(listed))}
-        return cls(dict(enumerate(keys)), list(map(keys.__getitem__, listed)))
-
-    @classmethod
-    def repeated(cls, item: Item, count: int) -> "Pooled[Item]":
-        return cls({0: item}, bytes(count))
-
-    def __len__(self) -> int:
-        return len(self.order)
-
-    def __iter__(self) -> Iterator[Item]:
-        return map(self.distinct.__getitem__, self.order)
-
-    def __getitem__(self, index: int) -> Item:
-        return self.distinct[self.order[index]]
-
-    def part(self, start: int, stop: int | None = None) -> "Pooled[Item]":
-        return Pooled(self.distinct, self.order[start:stop])
-
-    def after(self, first: Item) -> "Pooled[Item]":
-        """With one more item in front."""
-        key = object()
-        return Pooled({key: first, **self.distinct}, (key, *self.order))
-
-    def before(self, last: Item, count: int) -> "Pooled[Item]":
-        """With so many of one item behind."""
-        key = next((key for key, item in self.distinct.items() if item is last), object())
-        return Pooled({**self.distinct, key: last}, (*self.order, *[key] * count))
-
-    def reversed(self) -> "Pooled[Item]":
-        return Pooled(self.distinct, self.order[::-1])
-
-    def map(self, convert: Callable[[Item], Other]) -> "Pooled[Other]":
-        return Pooled({key: convert(item) for key, item in self.distinct.items()}, self.order)
-
-    def counted(self) -> list[tuple[Item, int]]:
-        """Each item that occurs, and how often."""
-        if len(self.distinct) == 1:
-            return [(self[0], len(self))] if self.order else []
-        return [(self.distinct[key], count) for key, count in Counter(self.order).items()]
-
-
 class Chain(NamedTuple):
     """The weights of a trellis with T layers: T evidence vectors and T - 1 matrices."""
 
@@ -224,6 +168,8 @@ class Chain(NamedTuple):
     @property
     def width(self) -> int:
         """The size of the largest layer."""
+        if isinstance(self.evidence.distinct, OnDemand):  # then all are alike
+            return len(self.initial.values)
         return max(len(vector.values) for vector in self.evidence.distinct.values())
 
     @property
@@ -234,6 +180,8 @@ class Chain(NamedTuple):
     @property
     def is_lazy(self) -> bool:
         """Whether converting all its weights would be costly."""
+        if isinstance(self.evidence.distinct, OnDemand):
+            return True
         rows = (vector.values for vector in self.evidence.distinct.values())
         moves = (matrix.weights[0] for matrix in self.matrices.distinct.values())
         return any(isinstance(row, LazyRow) for each in (moves, rows) for row in each)

@@ -22,8 +22,9 @@ from exacthmm.errors import USE_DIGITS, InputError, TooLargeError
 
 RowsOf = Callable[[Arithmetic, range], Iterable[list[Value]]]
 
-_DOUBLE_BITS = 80  # of balls that end as doubles
-_MOST_FROM_DOUBLES = 48  # bits; past this, doubles seldom decide a rounding
+DOUBLE, EXTENDED = 53, 64  # the significant bits of hardware floats
+_DOUBLE_BITS = 96  # of balls that come from floats, or end as floats
+_LOST_IN_A_LOGARITHM = 5  # bits; it grows with the steps as fast as its error does
 _WINDOW_BITS = 2**29  # the most to hold at once while settling close calls exactly
 
 
@@ -46,8 +47,8 @@ class Computation:
     """Rows of values, one a step, that `formula` can compute in any arithmetic.
 
     `row_bits` estimates the size of an exact row, and `lost_bits` the precision that computing in
-    balls uses up. `in_doubles` may be a quicker way to enclose them: as a ball around a single
-    value, or as arrays of lower and upper bounds.
+    balls uses up. `in_hardware` may be a quicker way to enclose them, in floats of so many bits:
+    as a ball around a single value, or as arrays of lower and upper bounds.
     """
 
     formula: RowsOf
@@ -55,7 +56,7 @@ class Computation:
     arithmetic: Arithmetic
     row_bits: Callable[[], int]
     lost_bits: int
-    in_doubles: Callable[[], Any] = lambda: None
+    in_hardware: Callable[[int], Any] = lambda _: None
     _balls: dict[int, list[list[arb]]] = field(default_factory=dict)
     _window: tuple[range, Sequence[list[Value]]] = range(0), ()
     _too_large: tuple[int, TooLargeError] | None = None  # from which step on
@@ -101,7 +102,8 @@ class Computation:
         if rounding != Rounding(scale=rounding.scale):
             raise InputError("give `bounds` or a number of digits, not both")
         with working_precision(_DOUBLE_BITS):
-            rough = self.in_doubles() if rounding.scale == "linear" or not self.steps[1:] else None
+            is_offered = rounding.scale == "linear" or not self.steps[1:]
+            rough = self.in_hardware(DOUBLE) if is_offered else None
             if isinstance(rough, tuple):
                 return rough[0] + 1j * rough[1]
             rows = [[rough]] if isinstance(rough, arb) else self.balls(_DOUBLE_BITS)
@@ -110,11 +112,8 @@ class Computation:
     def rounded(self, rounding: Rounding) -> list[list[Value]]:
         self._require_numbers()
         limits.require(abs(rounding.places or 0), limits.DIGITS, "`places`")
-        if rounding.bits <= _MOST_FROM_DOUBLES and not self.steps[1:]:
-            with working_precision(_DOUBLE_BITS):
-                rough = self.in_doubles()
-                if isinstance(rough, arb) and (row := rounding.of_rows()([rough]))[0] is not None:
-                    return [row]
+        if not self.steps[1:] and (value := self._rounded_from_floats(rounding)) is not None:
+            return [[value]]
         precision = -(-(rounding.bits + self.lost_bits + 32) // 64) * 64
         with working_precision(precision):
             table: list[list[Value]] = list(
@@ -136,7 +135,7 @@ class Computation:
 
     def maximisers(self) -> list[tuple[int, ...]]:
         """Where each row is largest. Only the rows that balls leave open are computed exactly."""
-        if isinstance(rough := self.in_doubles(), tuple):
+        if isinstance(rough := self.in_hardware(DOUBLE), tuple):
             lower, upper = rough
             if (upper >= lower.max(axis=1, keepdims=True)).sum() == len(lower):
                 return [(leader,) for leader in lower.argmax(axis=1).tolist()]
@@ -167,6 +166,17 @@ class Computation:
             window = range(step, min(step + size, self.steps.stop))
             self._window = window, rows = window, self._exact_rows(window)
         return rows[step - window.start]
+
+    def _rounded_from_floats(self, rounding: Rounding) -> Value | None:
+        is_relative = rounding.scale != "linear" and rounding.places is None
+        needed = rounding.bits + (_LOST_IN_A_LOGARITHM if is_relative else self.lost_bits)
+        with working_precision(_DOUBLE_BITS):
+            for bits in (bits for bits in (DOUBLE, EXTENDED) if bits >= needed):
+                if not isinstance(rough := self.in_hardware(bits), arb):
+                    break
+                if (value := rounding.of_rows()([rough])[0]) is not None:
+                    return value
+        return None
 
     def _require_numbers(self) -> None:
         if not self.arithmetic.ordered:

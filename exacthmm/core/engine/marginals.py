@@ -8,10 +8,11 @@ from operator import mul
 
 from exacthmm.core.engine import recurrence, sums
 from exacthmm.core.engine.arithmetic import Arithmetic
-from exacthmm.core.engine.chain import Chain, Item, Matrix, Pooled, Weight
+from exacthmm.core.engine.chain import Chain, Matrix, Weight
 from exacthmm.core.engine.fast import products
 from exacthmm.core.engine.recurrence import Column, Propagate, sweep, weigh
 from exacthmm.core.engine.semirings import SUM_PRODUCT, Semiring
+from exacthmm.core.pooled import Item, Pooled
 
 
 @dataclass

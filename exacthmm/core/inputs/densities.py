@@ -1,12 +1,12 @@
 """Reads and checks Gaussian and Poisson emissions, and the numbers that they are to explain."""
 
+from array import array
 from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
 from numbers import Number
 from typing import Any
 
 from exacthmm import limits
-from exacthmm.core.engine.chain import Pooled
 from exacthmm.core.inputs.labels import Labels, Where, as_list, describe, require_steps, split
 from exacthmm.core.inputs.silent_states import for_every_state, is_marked
 from exacthmm.core.inputs.weights import LEFT_OUT, entries_of, exact_number
@@ -14,14 +14,17 @@ from exacthmm.core.numbers.densities import (
     Densities,
     Gaussian,
     Point,
+    Points,
     Poisson,
     factored,
     is_listed,
     shape_of,
 )
+from exacthmm.core.pooled import Pooled
 from exacthmm.errors import InputError, TooLargeError, quoted, unknown
 
 _LARGEST = Fraction(10) ** limits.MEASURED_EXPONENT
+_MANY = 100  # observations
 SPREADS = ("variance", "sd", "covariance")
 PARTS = {"gaussian": ("mean", *SPREADS), "poisson": ("rate",)}
 _OTHER_NAMES = {
@@ -65,6 +68,8 @@ def read_densities(
 def read_points(given: Any, densities: Densities) -> Pooled[Point | None]:
     """None stands for a missing observation."""
     where = ("observations",)
+    if (kept := _kept_in_an_array(given, densities)) is not None:
+        return kept
     entries = (
         split(given)
         if isinstance(given, str)
@@ -80,6 +85,35 @@ def read_points(given: Any, densities: Densities) -> Pooled[Point | None]:
         except InputError as error:
             raise type(error)(f"at step {step + 1}, {error.message}", (*where, step)) from None
     return Pooled.of(points)
+
+
+def _kept_in_an_array(given: Any, densities: Densities) -> Pooled[Point] | None:
+    """Many plain numbers are checked all at once. Anything else is read entry by entry."""
+    is_plain = type(given) is list and len(given) > _MANY and {*map(type, given)} <= {int, float}
+    if not (is_plain or type(given).__name__ == "ndarray"):
+        return None
+    import numpy as np
+
+    numbers, dimensions = np.asarray(given), getattr(densities, "dimensions", None)
+    shapes = [(dimensions or 1,), ()] if dimensions in (None, 1) else [(dimensions,)]
+    if (
+        numbers.dtype.char not in "fdbBhHiIlLqQ"
+        or not numbers.ndim
+        or numbers.shape[1:] not in shapes
+    ):
+        return None
+    if not (_MANY < len(numbers) <= limits.STEPS and -1e15 < numbers.min() <= numbers.max() < 1e15):
+        return None
+    numbers = numbers.astype("f" if numbers.dtype.char == "f" else "d")
+    if isinstance(densities, Poisson):
+        is_count = (numbers >= 0) & (numbers <= limits.COUNT) & (numbers == numbers.round())
+        if not is_count.all():
+            return None
+    order = np.arange(len(numbers))
+    if numbers.size == len(numbers):
+        numbers, order = np.unique(numbers.ravel(), return_inverse=True)
+    points = Points(numbers[:, None] if dimensions == 1 else numbers)
+    return Pooled(points, array("I", order.astype("I").tobytes()))
 
 
 def _by_state(part: Any, states: Labels, silent: Collection[int], where: Where) -> Sequence[Any]:

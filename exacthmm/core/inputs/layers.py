@@ -3,9 +3,10 @@
 from itertools import pairwise
 
 from exacthmm import limits
-from exacthmm.core.engine.chain import ONE, Chain, Matrix, Pooled, Vector
+from exacthmm.core.engine.chain import ONE, Chain, Matrix, Vector
 from exacthmm.core.inputs.labels import Labels, as_list, require_steps
 from exacthmm.core.inputs.weights import Listed, WeightReader
+from exacthmm.core.pooled import Pooled
 from exacthmm.errors import InputError
 
 

@@ -12,6 +12,8 @@ from exacthmm.core.numbers.printed import Printed, parse_number
 from exacthmm.core.numbers.rationals import decimal_places, exact_text, over_common_denominator
 from exacthmm.core.numbers.rounding import Rounding
 
+_LAST_BIT = Fraction(1, 2**52)
+
 
 def sums_to_one(row: Sequence[Weight]) -> bool:
     """Exactly; for symbols, identically; for an array, to within its floats' last bits."""
@@ -87,5 +89,7 @@ def _float_error(entry: Any, value: Fraction | None) -> Fraction:
     if isinstance(entry, Fraction):
         binary = entry.denominator.bit_count() == 1 and entry.denominator > 2**40
         return Fraction(binary, 2**52)
+    if type(entry) is float and float(f"{entry:.12e}") != entry:  # no need to parse it
+        return _LAST_BIT
     printed = _printed(entry)
-    return Fraction(bool(value and printed and printed.digits >= 14), 2**52)
+    return _LAST_BIT * bool(value and printed and printed.digits >= 14)

@@ -32,6 +32,8 @@ LEFT_OUT = _Omission.LEFT_OUT  # an entry that a mapping omits: weight 0 on ever
 
 def exact_number(given: Any) -> Any:
     """A Fraction, an Irrational or a sympy expression; None for either infinity."""
+    if type(given) is float and math.isfinite(given):
+        return as_typed(given)
     if isinstance(given, str | Decimal):
         given = parse_number(str(given))
     if isinstance(given, Printed):

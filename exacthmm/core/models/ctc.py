@@ -15,13 +15,15 @@ from typing import Any, NamedTuple, Unpack
 from exacthmm import limits
 from exacthmm.core.engine import sums
 from exacthmm.core.engine.arithmetic import Arithmetic
-from exacthmm.core.engine.chain import ONE, Chain, Matrix, Path, Pooled, Vector, Weight
+from exacthmm.core.engine.chain import ONE, Chain, Matrix, Path, Vector, Weight
 from exacthmm.core.engine.computation import Form
 from exacthmm.core.inputs.hmm_parameters import RowReader
 from exacthmm.core.inputs.labels import Label, Labels, as_list, require_steps
 from exacthmm.core.inputs.weights import Listed, entries_of
 from exacthmm.core.models.model import CompiledTrellis, Model
-from exacthmm.core.models.trellis import NamedPath, Values
+from exacthmm.core.models.runner import Values
+from exacthmm.core.models.trellis import NamedPath
+from exacthmm.core.pooled import Pooled
 from exacthmm.errors import InputError
 
 Target = tuple[int, ...]  # its labels, by position among the symbols

@@ -1,38 +1,29 @@
 """The trellis: a chain of weights with a name for every vertex, and one method a quantity."""
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import pairwise
 from typing import Any, Unpack, cast
 
 from exacthmm import limits
 from exacthmm.core.engine import path_weights, recurrence, sums, viterbi
-from exacthmm.core.engine.arithmetic import INTEGERS, Arithmetic, Value
+from exacthmm.core.engine.arithmetic import Arithmetic, Value
 from exacthmm.core.engine.best_paths import Optima, all_survivors, optima, pruned_optima
-from exacthmm.core.engine.bounds import GivesBounds
 from exacthmm.core.engine.chain import Chain, Path
-from exacthmm.core.engine.computation import Computation, Form
-from exacthmm.core.engine.fast.products import SHORT
+from exacthmm.core.engine.computation import Form
 from exacthmm.core.enumeration import Enumeration
-from exacthmm.core.immutable import Immutable
 from exacthmm.core.inputs.labels import Label, Labels, as_list, split
 from exacthmm.core.inputs.layers import read_chain, read_layers
 from exacthmm.core.inputs.weights import Listed, WeightReader
+from exacthmm.core.models.runner import FormulaRunner, TableFormula, Values
 from exacthmm.core.models.signatures import ByState, OfPath, by_state, one_value
 from exacthmm.core.notebook import ShownInNotebooks
 from exacthmm.core.numbers.reals import Scale
-from exacthmm.errors import USE_DIGITS, InputError
+from exacthmm.errors import InputError
 
 NamedPath = tuple[Label, ...]
 Vertex = tuple[int, int] | None  # a step and the position of a state; None before and after a path
-Values = Value  # one value, or nested lists of them
-TableFormula = Callable[[Arithmetic, Chain, range], Iterable[list[Value]]]
-ValueFormula = Callable[[Arithmetic, Chain], Value]
-
-_WORTH_DOUBLES = 50_000  # edges x steps
 
 
 def _by_state(formula: TableFormula, normalized: TableFormula | None = None) -> ByState:
@@ -52,7 +43,7 @@ def _of_given_path(formula: Callable[..., Value]) -> OfPath:
     return cast(OfPath, method)
 
 
-class Trellis(Immutable, ShownInNotebooks, GivesBounds):
+class Trellis(FormulaRunner, ShownInNotebooks):
     """Layers of vertices with initial, edge and final weights, all non-negative and exact.
 
     `edges` has one mapping (`{s: {a: 2, b: 2}}`) or list of rows for each pair of neighbouring
@@ -63,13 +54,9 @@ class Trellis(Immutable, ShownInNotebooks, GivesBounds):
     `scale` and `bounds`. Posteriors and best paths raise ZeroEvidenceError if all paths weigh 0.
     """
 
-    labels: Sequence[Labels]  # one a step
-    chain: Chain
-    arithmetic: Arithmetic
     scale: Scale = "linear"  # on which the weights were given
-    silent: frozenset[int] = frozenset()  # the positions of the states that emit nothing
-    # Where there is a step 0: the same trellis, with that as its first step.
     from_step_zero: "Trellis | None" = None
+    silent: frozenset[int] = frozenset()  # the positions of the states that emit nothing
 
     def __init__(
         self, layers: Listed, initial: Listed | None = None, edges: Listed = (),
@@ -91,14 +78,6 @@ class Trellis(Immutable, ShownInNotebooks, GivesBounds):
     def with_chain(self, chain: Chain) -> "Trellis":
         """A trellis with these names, as far as they reach, and other weights."""
         return Trellis.of_chain(self.labels[: chain.length], chain, self.arithmetic)
-
-    def __len__(self) -> int:
-        return len(self.labels)
-
-    @property
-    def first_layer(self) -> int:
-        """The position of step 1 in `chain`."""
-        return self.chain.length - len(self.labels)
 
     def __repr__(self) -> str:
         return f"<Trellis of {len(self)} steps, up to {max(map(len, self.labels))} states>"
@@ -124,10 +103,12 @@ class Trellis(Immutable, ShownInNotebooks, GivesBounds):
     def named(self, path: Path) -> NamedPath:
         """A path of positions as names."""
         labels = self.labels
-        if labels.count(labels[0]) < len(labels):
+        if len(labels) == 1 or labels.count(labels[0]) < len(labels):
             return tuple(map(operator.getitem, self.layers, path))
         names = labels[0].names
-        return tuple([names[position] for position in path])
+        if all(type(name) is int and name == at for at, name in enumerate(names)):
+            return tuple(path)
+        return cast(NamedPath, operator.itemgetter(*path)(names))
 
     def emitting(self, path: Sequence[Label]) -> NamedPath:
         """A path without its silent states: one state a step."""
@@ -136,10 +117,6 @@ class Trellis(Immutable, ShownInNotebooks, GivesBounds):
     def is_moot(self, t: int, state: int, backwards: bool) -> bool:
         """Whether books write 0 for this cell, since no whole path has it, whatever its formula."""
         return False
-
-    def steps_of_edges(self, first: int) -> range:
-        """Those of a table of edges, in which the edges out of step 1 belong to step `first`."""
-        return range(first, first + len(self) - 1)
 
     def enumerate(self) -> Enumeration:
         """The same quantities by visiting every path. Raises TooLargeError for too many."""
@@ -285,106 +262,6 @@ class Trellis(Immutable, ShownInNotebooks, GivesBounds):
     path_prior = _of_given_path(path_weights.path_prior)
     observations_given_path = _of_given_path(path_weights.observations_given_path)
 
-    # Running the engine's formulas
-
-    def value(self, formula: ValueFormula, **form: Unpack[Form]) -> Value:
-        """A formula that gives one value, like `sums.likelihood`."""
-        if not form:
-            self._require_room()
-            return formula(self.arithmetic, self.lifted(self.arithmetic))
-        one = self._computation(lambda ring, chain, _: [[formula(ring, chain)]], range(1), 1)
-        one.in_doubles = partial(self._in_doubles, formula)
-        return one.rows(**form)[0][0]
-
-    def table(
-        self, formula: TableFormula, t: int | None = None, state: Label = None, **form: Unpack[Form]
-    ) -> Values:
-        """A formula like `sums.forward`: its whole table, the row of step `t`, or one cell."""
-        if t == 0:
-            return self._with_step_zero(first=1).table(formula, 1, state, **form)
-        steps = self._steps(t, state, first=1, last=len(self))
-        if not form:
-            self._require_room()
-        computation = self._computation(self._for_states(formula), steps)
-        if t is None and len(steps) > 1:
-            computation.in_doubles = partial(self._in_doubles, formula)
-        return self._picked(computation.rows(**form), t, state)
-
-    def table_over(
-        self, symbols: Labels, formula: TableFormula, t: int | None, symbol: Label,
-        **form: Unpack[Form],
-    ) -> Values:  # fmt: skip
-        """As `table`, with one value a symbol."""
-        steps = self._steps(t, symbol, first=1, last=len(self))
-        rows = self._computation(formula, steps, len(symbols)).rows(**form)
-        if t is None:
-            return rows
-        return rows[0] if symbol is None else rows[0][symbols.index(symbol, ("symbol",))]
-
-    def edge_table(
-        self, formula: TableFormula, t: int | None = None, state: Label = None, to: Label = None,
-        first: int = 1, **form: Unpack[Form],
-    ) -> Values:  # fmt: skip
-        """As `table`, with a matrix a step. The edges out of layer 1 belong to step `first`."""
-        if to is not None and state is None:
-            raise InputError("`to` needs the state that the edge leaves; give `state` too", ("to",))
-        if t == first - 1:
-            return self._with_step_zero(first).edge_table(formula, first, state, to, first, **form)
-        steps = self._steps(t, state, first, last=self.steps_of_edges(first).stop - 1)
-        labels = [*self.labels[steps.start : steps.stop + 1], self.labels[-1]][: len(steps) + 1]
-        computation = self._computation(self._for_edges(formula), steps, self.chain.width**2)
-        rows = computation.rows(**form) if steps else []
-        matrices = [
-            [flat[i : i + len(targets)] for i in range(0, len(flat), len(targets))]
-            for flat, (_, targets) in zip(rows, pairwise(labels), strict=True)
-        ]
-        picked = self._picked(matrices, None if t is None else t - first + 1, state)
-        return picked if to is None else picked[labels[1].index(to, ("to",))]
-
-    def lifted(self, arithmetic: Arithmetic) -> Chain:
-        return arithmetic.lift(self.chain)
-
-    @cached_property
-    def exact_bits(self) -> int:
-        """About the size of one exact value."""
-        if not self.arithmetic.is_rational:
-            return 0
-        chain = self.lifted(INTEGERS)
-        matrices = chain.matrices.distinct.values()
-        moves = [max(matrix.denominator, 1, *map(sum, matrix.weights)) for matrix in matrices]
-        evidence = [max(v.denominator, *v.values) for v in chain.evidence.distinct.values()]
-        return 3 * len(self) * int(max(moves, default=1) * max(evidence)).bit_length() // 2
-
-    def _computation(self, formula: TableFormula, steps: range, cells: int = 0) -> Computation:
-        """A formula on this chain, with `cells` values a row (by default, one a state)."""
-        return Computation(
-            lambda arithmetic, steps: formula(arithmetic, self.lifted(arithmetic), steps),
-            range(steps.start + self.first_layer, steps.stop + self.first_layer),
-            self.arithmetic,
-            lambda: self.exact_bits * (cells or self.chain.width),
-            lost_bits=self.chain.length.bit_length() + 2,
-        )
-
-    def _in_doubles(self, formula: Callable[..., Any]) -> Any:
-        """None where doubles have no route, would not pay, or cannot vouch for the result."""
-        if not self.chain.is_lazy and len(self) * self.chain.width**2 < _WORTH_DOUBLES:
-            return None
-        from exacthmm.core.engine.fast import doubles  # NumPy is slow to import
-
-        with suppress(doubles.OutOfReachError):
-            if formula is sums.likelihood:
-                return doubles.likelihood(self.chain)
-            if formula in (sums.filtered, sums.smoothed):
-                return doubles.posteriors(self.chain, formula is sums.smoothed)
-        return None
-
-    def _for_states(self, formula: TableFormula) -> TableFormula:
-        """With one value for each name, where the chain has further vertices."""
-        return formula
-
-    def _for_edges(self, formula: TableFormula) -> TableFormula:
-        return formula
-
     def _of_path(self, formula: Callable[..., Value], path: Path, form: Form) -> Value:
         return self.value(partial(formula, path=path), **form)
 
@@ -395,33 +272,12 @@ class Trellis(Immutable, ShownInNotebooks, GivesBounds):
             return ([*sums.emitting(chain, row)] for row in formula(arithmetic, chain, steps))
 
         computation = self._computation(emitting, range(len(self)))
-        computation.in_doubles = partial(self._in_doubles, formula)
+        computation.in_hardware = partial(self._in_hardware, formula)
         tied = computation.maximisers()
         return [
             tuple(labels.names[i] for i in positions)
             for labels, positions in zip(self.labels, tied, strict=True)
         ]
-
-    def _picked(self, rows: list[Values], t: int | None, state: Label) -> Values:
-        if t is None:
-            return rows
-        return rows[0] if state is None else rows[0][self.labels[t - 1].index(state, ("state",))]
-
-    def _steps(self, t: int | None, state: Label, first: int, last: int) -> range:
-        if t is None:
-            if state is not None:
-                raise InputError("`state` needs a step; give `t` too", ("state",))
-            return range(last - first + 1)
-        if not first <= t <= last:
-            cure = f"use a step from {first} to {last}" if first <= last else "it needs two steps"
-            raise InputError(f"this quantity has no step {t}; {cure}", ("t",))
-        return range(t - first, t - first + 1)
-
-    def _with_step_zero(self, first: int) -> "Trellis":
-        if self.from_step_zero is None:
-            only = "only a model with `prior` or silent states has a step 0"
-            raise InputError(f"this quantity starts at step {first}; {only}", ("t",))
-        return self.from_step_zero
 
     @cached_property
     def _optima(self) -> Optima:
@@ -434,11 +290,6 @@ class Trellis(Immutable, ShownInNotebooks, GivesBounds):
         if not self._optima.ends:
             raise recurrence.zero_evidence(self.chain)
         return self._optima
-
-    def _require_room(self) -> None:
-        if len(self) > SHORT:
-            what = "the size in bits of an exact value"
-            limits.require(self.exact_bits, limits.EXACT_VALUE_BITS, what, USE_DIGITS)
 
     def _require_order(self) -> None:
         if not self.arithmetic.ordered:

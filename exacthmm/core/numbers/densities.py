@@ -1,17 +1,18 @@
 """The normal and Poisson distributions of some states: exact from fractions, and else in balls."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
 from math import factorial, prod
-from operator import mul
+from operator import add, mul, sub
 from typing import Any, NamedTuple
 
 from flint import arb
 
-from exacthmm.core.numbers.floats import LazyRow
+from exacthmm.core.numbers.floats import LazyRow, as_typed
 from exacthmm.core.numbers.irrational import power, rational_ball, square_root
-from exacthmm.core.numbers.precision import current_precision, working_precision
+from exacthmm.core.numbers.precision import current_precision
 
 Number = Any  # a Fraction, an Irrational or a ball
 Point = Any  # an observation: a Fraction, or a tuple of them
@@ -31,27 +32,43 @@ class Gaussian(NamedTuple):
         """None for plain numbers."""
         return len(self.mean[0]) if is_listed(self.mean[0]) else None
 
-    def density(self, state: int) -> Density:
-        """exp(-q / 2) / sqrt((2π)^D det), where q is the squared Mahalanobis distance."""
-        mean = listed(self.mean[state])
+    def density(self, state: int) -> "Bell":
         lower, pivots = factored(self.variance[state])
         spread: Number = prod(2 * pivot for pivot in pivots)
-        is_ball = isinstance(spread, arb)
         height = (
-            (spread * arb.pi() ** len(mean)).rsqrt()
+            (spread * arb.pi() ** len(pivots)).rsqrt()
             if isinstance(spread, arb)
-            else square_root(1 / spread, -len(mean))
+            else square_root(1 / spread, -len(pivots))
+        )
+        return Bell(listed(self.mean[state]), lower, [1 / (2 * pivot) for pivot in pivots], height)
+
+
+@dataclass(frozen=True)
+class Bell:
+    """One state's density, exp(-q / 2) / sqrt((2π)^D det), with its covariance `factored`."""
+
+    mean: Sequence[Number]
+    lower: Sequence[Sequence[Number]]
+    weights: Sequence[Number]  # 1 / (2 pivot)
+    height: Number
+
+    def __call__(self, point: Point) -> Number:
+        is_ball = isinstance(self.height, arb)
+        coordinates = [*map(rational_ball, listed(point))] if is_ball else listed(point)
+        return self.height * exponential(
+            -half_distance(coordinates, self.mean, self.lower, self.weights)
         )
 
-        def at(point: Point) -> Number:
-            coordinates = map(rational_ball, listed(point)) if is_ball else listed(point)
-            gaps: list[Number] = []
-            for x, centre, row in zip(coordinates, mean, lower, strict=True):
-                gaps.append(x - centre - sum(map(mul, row, gaps)))
-            exponent = -sum(gap * gap / pivot for gap, pivot in zip(gaps, pivots, strict=True)) / 2
-            return height * exponential(exponent)
 
-        return at
+def half_distance(
+    point: Sequence[Number], mean: Sequence[Number], lower: Sequence[Sequence[Number]],
+    weights: Sequence[Number],
+) -> Number:  # fmt: skip
+    """q / 2, where q is the squared Mahalanobis distance, in any kind of number."""
+    gaps: list[Number] = []
+    for x, centre, row in zip(point, mean, lower, strict=True):
+        gaps.append(reduce(sub, map(mul, row, gaps), x - centre))
+    return reduce(add, map(mul, map(mul, gaps, gaps), weights))
 
 
 class Poisson(NamedTuple):
@@ -111,18 +128,35 @@ def shape_of(value: Any) -> tuple[int, ...]:
     return (len(value), *inner.pop()) if len(inner) == 1 else (0, 0, 0)
 
 
+class Points(Mapping[int, Point]):
+    """Observations that stay in an array, one a row, until they are read."""
+
+    def __init__(self, array: Any) -> None:
+        self.array = array
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(range(len(self.array)))
+
+    def __getitem__(self, index: int) -> Point:
+        point = self.array[index]
+        return tuple(map(as_typed, point)) if point.ndim else as_typed(point)
+
+
 class Evidence:
     """The densities of all states, for each observation as a `LazyRow`."""
 
     def __init__(self, densities: Densities) -> None:
         self.densities = densities
-        self.exact = [*map(densities.density, range(len(densities[0])))]
+        self.exact = _of_each_state(densities)
         self._in_balls: dict[int, list[Density]] = {}
 
-    def in_balls(self) -> list[Density]:
+    def in_balls(self) -> list[Any]:
         if (precision := current_precision()) not in self._in_balls:
             balls = type(self.densities)(*map(_as_balls, self.densities))
-            self._in_balls[precision] = [*map(balls.density, range(len(self.exact)))]
+            self._in_balls[precision] = _of_each_state(balls)
         return self._in_balls[precision]
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -145,18 +179,13 @@ class DensityRow(LazyRow):
         is_tight = min(map(arb.rel_accuracy_bits, balls)) > current_precision() - _SPARE_BITS
         return balls if is_tight else self._exact
 
-    def doubles(self) -> Any:
-        return self._doubles
-
-    @cached_property
-    def _doubles(self) -> list[float] | None:
-        with working_precision(64 + _SPARE_BITS):
-            doubles = [*map(float, self.balls())]
-        return doubles if 1e-300 < min(doubles) <= max(doubles) < 1e300 else None
-
     @cached_property
     def _exact(self) -> list[Number]:
         return [density(self.point) for density in self.evidence.exact]
+
+
+def _of_each_state(densities: Densities) -> list[Density]:
+    return [densities.density(state) for state in range(len(densities[0]))]
 
 
 def _as_balls(part: Any) -> Any:

@@ -9,7 +9,9 @@ from typing import Any
 
 from exacthmm.errors import InputError
 
-_SIMPLE = 10**6  # the largest denominator of a simple fraction
+# By the bytes of a float: the largest denominator of a simple fraction, and a size below which one
+# that rounds to the float is a convergent of it. Nearly every float32 has one up to a million.
+SIMPLE, CONVERGENT_BELOW = {8: 10**6, 4: 1_000}, {8: 4_096, 4: 8}
 
 
 def as_typed(number: Any) -> Fraction:
@@ -18,23 +20,22 @@ def as_typed(number: Any) -> Fraction:
         raise InputError(f"{number} is not a weight; give a finite number")
     text, is_double = str(number), isinstance(number, float)
     typed = Fraction(*Decimal(text).as_integer_ratio())
-    if typed.denominator <= _SIMPLE and (is_double or len(text) <= 8):
+    if typed.denominator <= 10**6 and (is_double or len(text) <= 8):
         return typed
-    if is_double and 0 < number < 1 and not _could_be_simple(number):
+    if is_double and abs(number) < CONVERGENT_BELOW[8] and not _could_be_simple(abs(number)):
         return typed
-    # Nearly every float32 has some fraction with a denominator up to a million.
-    simple = Fraction(float(number)).limit_denominator(_SIMPLE if is_double else 1000)
+    simple = Fraction(float(number)).limit_denominator(SIMPLE[8 if is_double else 4])
     return simple if type(number)(float(simple)) == number else typed
 
 
 def _could_be_simple(number: float) -> bool:
-    """A simple fraction within 2^-53 is a convergent, and the next partial quotient is huge."""
+    """A convergent that rounds to the double is followed by a huge partial quotient."""
     remainder, whole = number.as_integer_ratio()
-    before, denominator = 0, 1
-    while remainder and denominator <= _SIMPLE:
+    before, denominator, simple = 0, 1, SIMPLE[8]
+    while remainder and denominator <= simple:
         whole, (quotient, remainder) = remainder, divmod(whole, remainder)
         before, denominator = denominator, quotient * denominator + before
-    return not remainder or before * (denominator + before) >= 2**53
+    return not remainder or before * (denominator + before) >= 1 / math.ulp(number)
 
 
 _remembered = lru_cache(maxsize=2**14, typed=True)(as_typed)
@@ -44,9 +45,6 @@ class LazyRow(Sequence[Any]):
     """Weights that are costly to have exactly, and so are made only as they are read."""
 
     __slots__ = ()
-
-    def doubles(self) -> Any:
-        """Each within two roundings of its weight, unless it is subnormal; or None."""
 
     def balls(self) -> Sequence[Any]:
         """Around each weight, or else the weights themselves."""
@@ -73,17 +71,10 @@ class FloatRow(LazyRow):
         is_short_double = self.array.itemsize == 8 and len(self.array) < 1_000
         return map(_remembered, self.array.tolist() if is_short_double else self.array)
 
-    def doubles(self) -> Any:
-        return self.array if self.array.itemsize == 8 else None
-
     def sums_to_one(self) -> bool:
         """To within the last bits of its entries."""
         rounding = 2.0**-53 if self.array.itemsize == 8 else 2.0**-24
         return bool(abs(self.array.sum(dtype=float) - 1) <= len(self.array) * rounding)
-
-
-def doubles_of(weights: Sequence[Any]) -> Any:
-    return weights.doubles() if isinstance(weights, LazyRow) else None
 
 
 def table_of(rows: Sequence[Sequence[Any]]) -> Any:

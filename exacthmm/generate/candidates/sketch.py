@@ -5,11 +5,11 @@ from functools import cached_property
 from exacthmm.core import Parameters, Problem, Run
 from exacthmm.core.engine import sums
 from exacthmm.core.engine.arithmetic import INTEGERS
-from exacthmm.core.engine.chain import Pooled
 from exacthmm.core.engine.marginals import Passes
 from exacthmm.core.engine.recurrence import Column, weigh
 from exacthmm.core.engine.semirings import MAX_PRODUCT, SUM_PRODUCT
 from exacthmm.core.models.markov.layout import compiler
+from exacthmm.core.pooled import Pooled
 from exacthmm.generate.candidates.drafts import Draft
 
 

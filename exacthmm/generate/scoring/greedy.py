@@ -1,9 +1,10 @@
 """The best that greedy decoding can do, however luckily its ties are broken."""
 
 from exacthmm.core.engine.best_paths import maximisers
-from exacthmm.core.engine.chain import Chain, Matrix, Pooled, Vector, Weight
+from exacthmm.core.engine.chain import Chain, Matrix, Vector, Weight
 from exacthmm.core.engine.recurrence import Column, sweep, total, weigh
 from exacthmm.core.engine.semirings import MAX_PRODUCT
+from exacthmm.core.pooled import Pooled
 
 
 def shortcuts_fail(chain: Chain) -> bool:

@@ -11,22 +11,26 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from exacthmm.core.engine.chain import Pooled
+from exacthmm.core.pooled import Pooled
 from exacthmm.core.progress import tracked
 
 Columns = NDArray[Any]  # [state, start, lane]
 Indices = NDArray[Any]
 
-_GUESSES = 3
+_GUESSES = 6
 
 
 class Algebra(Protocol):
     one: Any
     run_up: int  # steps, after which a column has usually forgotten where it started
+    period: int  # steps between two rescalings
     patience: int  # runs in which nearly every guess may be wrong
 
-    def advance(self, columns: Columns, evidence: Columns, matrices: Indices, step: int) -> Columns:
+    def advance(self, columns: Columns, evidence: Columns, matrices: Indices) -> Columns:
         """Through one step's evidence and the matrix that leaves it, in each lane."""
+
+    def rescaled(self, columns: Columns) -> tuple[Columns, Any]:
+        """Back within range, and by how much in each lane."""
 
     def levelled(self, columns: Columns) -> Columns:
         """Each in the same proportions, at a standard size."""
@@ -36,11 +40,15 @@ class Algebra(Protocol):
 
 
 class Swept(NamedTuple):
-    """`table` is [step of the stretch, state, start, lane], before that step's evidence."""
+    """`table` is [step of the stretch, state, start, lane], before that step's evidence.
+
+    `shifts` has what rescaling took out of each lane: before the table starts, and in all.
+    """
 
     starts: Columns
     table: Columns
     ends: Columns
+    shifts: Indices
 
 
 class Lanes:
@@ -55,15 +63,19 @@ class Lanes:
         self.algebra, self.initial, self.evidence = algebra, initial, evidence[:, None]
         self.kinds, self.at = self._by_lane(kinds), self._by_lane(at)
 
-    def run(self, columns: Columns, kept: range, first: int = 0) -> Swept:
+    def run(self, columns: Columns, kept: range, first: int = 0, lanes: Any = slice(None)) -> Swept:
         """From step `first` of each stretch to its end, with a table of the `kept` steps."""
-        starts, table = columns, np.empty((len(kept), *columns.shape), columns.dtype)
+        algebra, kinds, at = self.algebra, self.kinds[:, lanes], self.at[:, lanes]
+        starts, shifts = columns, np.zeros((2, kinds.shape[1]), np.int64)
+        table = np.empty((len(kept), *columns.shape), columns.dtype)
         for step in tracked(range(first, self.span), self.span - first, "sweeping the trellis"):
             if step in kept:
                 table[step - kept.start] = columns
-            evidence = self.evidence.take(self.kinds[step], axis=2)
-            columns = self.algebra.advance(columns, evidence, self.at[step], step)
-        return Swept(starts, table, columns)
+            if (step - first) % algebra.period == 0:
+                columns, shift = algebra.rescaled(columns)
+                shifts[int(step >= kept.start) :] += shift
+            columns = algebra.advance(columns, self.evidence.take(kinds[step], axis=2), at[step])
+        return Swept(starts, table, columns, shifts)
 
     def from_guesses(self, kept: range) -> Swept | None:
         """A run in which each lane ends where the next starts, or None if none is found.
@@ -73,19 +85,21 @@ class Lanes:
         ends = np.full((len(self.initial), 1, self.count), self.algebra.one)
         if self.count > 1:
             ends = self.run(ends, range(0), max(self.span - self.algebra.run_up, 0)).ends
-        starts = self._handed_on(ends)
+        swept = self.run(self._handed_on(ends), kept)
         for attempt in range(_GUESSES):
-            swept = self.run(starts, kept)
             starts = self._handed_on(swept.ends)
-            if not (mistaken := self.algebra.differ(swept.starts, starts).sum()):
+            if not len(mistaken := np.flatnonzero(self.algebra.differ(swept.starts, starts))):
                 return swept
-            if attempt >= self.algebra.patience and 10 * mistaken > 9 * (self.count - 1):
+            if attempt >= self.algebra.patience and 10 * len(mistaken) > 9 * (self.count - 1):
                 break  # this chain does not forget
+            again = self.run(starts[..., mistaken], kept, lanes=mistaken)
+            for whole, part in zip(swept, again, strict=True):
+                whole[..., mistaken] = part
         return None
 
-    def by_step(self, table: Columns) -> Any:
-        """A whole table as [step, state]."""
-        return table.transpose(3, 0, 1, 2).reshape(-1, len(self.initial))[: self.length]
+    def by_state(self, table: Columns) -> Any:
+        """A whole table as [state, step]."""
+        return table.transpose(1, 2, 3, 0).reshape(len(self.initial), -1)[:, : self.length]
 
     def _by_lane(self, indices: Indices) -> Indices:
         padded = np.zeros(self.span * self.count, indices.dtype)

@@ -26,6 +26,7 @@ class MaxPlus:
 
     one = np.int64(0)
     run_up = 24
+    period = 2**62
     patience = 0
 
     def __init__(self, sources: Indices, edges: Scores) -> None:
@@ -33,11 +34,14 @@ class MaxPlus:
         slots, width = sources.shape
         self.is_full = slots == width and bool((np.arange(slots) == sources.T).all())
 
-    def advance(self, columns: Scores, evidence: Scores, matrices: Indices, step: int) -> Scores:
+    def advance(self, columns: Scores, evidence: Scores, matrices: Indices) -> Scores:
         leaving = columns + evidence
         edges = self.edges if self.edges.shape[3] == 1 else self.edges[..., matrices]
         candidates = edges + (leaving[:, None] if self.is_full else leaving.take(self.sources, 0))
         return np.maximum.reduce(candidates, axis=0, initial=IMPOSSIBLE)  # type: ignore[no-any-return]
+
+    def rescaled(self, columns: Scores) -> tuple[Scores, int]:
+        return columns, 0  # the ticks are such that no path overflows
 
     def levelled(self, columns: Scores) -> Scores:
         return below_zero(columns, axis=(0,))
@@ -49,9 +53,9 @@ class MaxPlus:
 def arrivals(
     algebra: MaxPlus, initial: Scores, evidence: Scores, kinds: Indices, at: Indices
 ) -> Scores:
-    """[step, state]: the best score into each vertex before its evidence, up to a shift."""
+    """[state, step]: the best score into each vertex before its evidence, up to a shift."""
     edges = algebra.sources.size
-    count = min(isqrt(2 * len(kinds)), 2**15 // edges + 1)
+    count = min(isqrt(6 * len(kinds)), 2**15 // edges + 1)
     lanes = Lanes(algebra, count, initial, evidence, kinds, at)
     swept = lanes.from_guesses(range(lanes.span))
     if swept is None and len(initial) * edges <= _AFFORDABLE:
@@ -59,7 +63,7 @@ def arrivals(
     if swept is None:
         lanes = Lanes(algebra, 1, initial, evidence, kinds, at)
         swept = lanes.run(initial[:, None, None], range(lanes.span))
-    return lanes.by_step(swept.table)  # type: ignore[no-any-return]
+    return lanes.by_state(swept.table)  # type: ignore[no-any-return]
 
 
 def _true_starts(lanes: Lanes) -> Scores:

@@ -15,9 +15,10 @@ from flint import fmpz
 
 from exacthmm.core.engine import recurrence
 from exacthmm.core.engine.arithmetic import INTEGERS, Arithmetic
-from exacthmm.core.engine.chain import Chain, Matrix, Pooled, Vector, Weight
+from exacthmm.core.engine.chain import Chain, Matrix, Vector, Weight
 from exacthmm.core.engine.recurrence import Column
 from exacthmm.core.engine.semirings import SUM_PRODUCT, Semiring
+from exacthmm.core.pooled import Pooled
 from exacthmm.core.progress import tracked
 
 SHORT = 24  # steps; up to here, setting up a fast route costs more than it saves

@@ -7,25 +7,24 @@ short by more than that is on no best path. What survives is left to exact arith
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cache, reduce
+from functools import cache
 from math import frexp
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from flint import arb
 
-from exacthmm.core.engine.chain import Chain, Inner, Matrix, Pooled, Vector, Weight
+from exacthmm.core.engine.chain import Chain, Inner, Matrix, Vector, Weight
+from exacthmm.core.engine.fast import gaussians
+from exacthmm.core.engine.fast.elementary import logarithms
 from exacthmm.core.engine.fast.lanes import indices_of
 from exacthmm.core.engine.fast.max_plus import IMPOSSIBLE, MaxPlus, Scores, arrivals, below_zero
 from exacthmm.core.engine.recurrence import sweep, weigh
 from exacthmm.core.engine.semirings import MAX_PLUS
-from exacthmm.core.numbers.floats import as_typed, doubles_of
+from exacthmm.core.numbers import hardware_floats
+from exacthmm.core.numbers.hardware_floats import Floats
 from exacthmm.core.numbers.precision import working_precision
 from exacthmm.core.numbers.reals import ball_of
-
-_NORMAL = 2.0**-1022  # below it, a double is not within one rounding of what it stands for
-_LOG_BITS = 47  # that are right in `logarithms`, with that rounding too
-_LN_2 = 0.6931471805599453
+from exacthmm.core.pooled import Pooled
 
 
 class Pruned(NamedTuple):
@@ -46,25 +45,30 @@ def prune(chain: Chain) -> Pruned | None:
     if chain.has_silent_vertices:
         return _pruned_edge_by_edge(chain)
     scores = _best_scores_through(chain)
-    best = reduce(np.maximum, scores.T) if scores.shape[1] < 16 else scores.max(axis=1)
+    best = scores.max(axis=0)
     if best.min() <= IMPOSSIBLE:
         return None
-    alive = scores >= (best - margin(chain.most_weights_on_a_path))[:, None]
-    undecided = alive @ np.ones(alive.shape[1], np.int32) > 1
+    alive = scores >= best - margin(chain.most_weights_on_a_path)
+    small = np.min_scalar_type(len(alive))
+    undecided = alive.sum(axis=0, dtype=small) > 1
+    settled = (alive * np.arange(len(alive), dtype=small)[:, None]).max(axis=0)
     kept = undecided.copy()
     kept[1:] |= undecided[:-1]
     kept[:-1] |= undecided[1:]
     kept[[0, -1]] = True
     steps = np.flatnonzero(kept)
     states_of = cache(lambda row: tuple(np.flatnonzero(np.frombuffer(row, bool)).tolist()))
-    rows = alive[steps].view(f"V{alive.shape[1]}").ravel().tolist()
+    rows = alive.T.take(steps, axis=0).view(f"V{len(alive)}").ravel().tolist()
     contested = list(zip(steps.tolist(), map(states_of, rows), strict=True))
-    return Pruned(_restricted(chain, contested), contested, alive.argmax(axis=1).tolist())
+    return Pruned(_restricted(chain, contested), contested, settled.tolist())
 
 
 def _pruned_edge_by_edge(chain: Chain) -> Pruned | None:
     """Silent vertices must take their turns, so NumPy would gain nothing. No step is settled."""
-    ticks = _Ticks(chain).of | {0: MAX_PLUS.zero}
+    weights: dict[Weight, None] = {}
+    chain.map(weights.setdefault)
+    (scores,) = _in_ticks(chain, [_logarithms([[*weights]])])
+    ticks = dict(zip(weights, scores.tolist(), strict=True)) | {0: MAX_PLUS.zero}
     scored = chain.map(ticks.__getitem__)
     ahead = [arriving for arriving, _ in sweep(MAX_PLUS, scored.reversed())]
     best = max(weigh(MAX_PLUS, scored.initial.values, ahead[-1]))
@@ -98,110 +102,78 @@ def _restricted(chain: Chain, contested: Sequence[tuple[int, Sequence[int]]]) ->
     def matrix(whole: Matrix, sources: Sequence[int], targets: Sequence[int]) -> Matrix:
         return link if len(sources) == len(targets) == 1 else part(whole, sources, targets)
 
+    steps, states = zip(*contested, strict=True)
     return Chain(
-        vector(chain.initial, contested[0][1]),
-        Pooled.of(
-            matrix(chain.matrices[step], sources, targets)
-            for (step, sources), (_, targets) in zip(contested, contested[1:], strict=False)  # noqa: RUF007
-        ),
-        Pooled.of(vector(chain.evidence[step], states) for step, states in contested),
-        vector(chain.final, contested[-1][1]),
+        vector(chain.initial, states[0]),
+        Pooled.of(map(matrix, chain.matrices.at(steps[:-1]), states, states[1:])),
+        Pooled.of(map(vector, chain.evidence.at(steps), states)),
+        vector(chain.final, states[-1]),
     )
 
 
-class _Ticks:
-    """Integer logarithms of a chain's weights, less the largest of their vector or matrix."""
-
-    def __init__(self, chain: Chain) -> None:
-        self.width = chain.width
-        vectors = [chain.initial, chain.final, *chain.evidence.distinct.values()]
-        inner = {vector.inner.edges for vector in vectors if vector.inner}
-        rows = [vector.values for vector in vectors]
-        rows += [row for m in (*chain.matrices.distinct.values(), *inner) for row in m.weights]
-        weights = {weight for row in rows if doubles_of(row) is None for weight in row}
-        arrays = [array for row in rows if (array := doubles_of(row)) is not None]
-        doubles = np.concatenate([[1.0], *arrays])
-        doubles = doubles[doubles > 0]
-        weights.update(map(as_typed, doubles[doubles < _NORMAL].tolist()))
-        weights.discard(0)
-        with working_precision(96):
-            logs: dict[Weight, Any] = {weight: ball_of(weight).log() for weight in weights}
-            sizes = [int(abs(log).upper().ceil().unique_fmpz()) for log in logs.values()]
-            largest = max(*sizes, *(abs(frexp(x)[1]) + 1 for x in (doubles.min(), doubles.max())))
-            bits = 58 - ((largest + 1) * chain.most_weights_on_a_path).bit_length()
-            self.bits = min(bits, _LOG_BITS - 2 - (largest + 1).bit_length()) if arrays else bits
-            tick = arb(2) ** self.bits
-            # The balls are some 2^-30 of a tick wide, so the nearest integer is well within 1.
-            self.of = {
-                w: int((log * tick + 0.5).mid().floor().unique_fmpz()) for w, log in logs.items()
-            }
-        self.of[0] = IMPOSSIBLE
-
-    def joined(self, rows: Sequence[Sequence[Weight]]) -> Scores:
-        """Those of some rows, end to end."""
-        arrays = [*map(doubles_of, rows)]
-        is_double = np.repeat([array is not None for array in arrays], [*map(len, rows)])
-        scores = np.empty(len(is_double), np.int64)
-        exact = (row for row, array in zip(rows, arrays, strict=True) if array is None)
-        scores[~is_double] = [self.of[weight] for row in exact for weight in row]
-        if is_double.any():
-            doubles = np.concatenate([array for array in arrays if array is not None])
-            ticks = np.rint(np.ldexp(logarithms(np.maximum(doubles, _NORMAL)), self.bits))
-            ticks = np.where(doubles > 0, ticks, IMPOSSIBLE).astype(np.int64)
-            odd = (doubles > 0) & (doubles < _NORMAL)
-            ticks[odd] = [self.of[as_typed(x)] for x in doubles[odd].tolist()]
-            scores[is_double] = ticks
-        return scores
-
-    def vectors(self, vectors: Sequence[Vector]) -> Scores:
-        """[state, vector]"""
-        is_vertex = np.arange(self.width) < np.array([[len(v.values)] for v in vectors])
-        scores = np.full(is_vertex.shape, IMPOSSIBLE)
-        scores[is_vertex] = self.joined([vector.values for vector in vectors])
-        return below_zero(scores.T, axis=(0,))
-
-    def both_ways(self, matrices: Sequence[Matrix]) -> Iterator[MaxPlus]:
-        """For going forwards, and then backwards."""
-        columns = [(at, j, s) for at, m in enumerate(matrices) for j, s in enumerate(m.sources)]
-        counts = [len(sources) for *_, sources in columns]
-        at, targets = (np.repeat([c[part] for c in columns], counts).astype(int) for part in (0, 1))
-        sources = np.array([source for *_, each in columns for source in each], int)
-        values = self.joined([row for matrix in matrices for row in matrix.weights])
-        for tails, heads in ((sources, targets), (targets, sources)):
-            edges, edge_of = np.unique(heads * self.width + tails, return_inverse=True)
-            into, out_of = np.divmod(edges, self.width)
-            slots = np.arange(len(edges)) - np.searchsorted(into, into)
-            origins = np.zeros((slots.max(initial=0) + 1, self.width), np.intp)
-            origins[slots, into] = out_of
-            scores = np.full((*origins.shape, max(len(matrices), 1)), IMPOSSIBLE)
-            scores[slots[edge_of], heads, at] = values
-            yield MaxPlus(origins, below_zero(scores, axis=(0, 1)))
+def _logarithms(rows: Sequence[Sequence[Weight]]) -> Floats:
+    """Those of some rows end to end, within 2^-47 (1 + their size). That of 0 is NaN."""
+    doubles = hardware_floats.of_rows(rows, np.float64)
+    logs = np.where(doubles > 0, logarithms(doubles), np.nan)
+    ends = np.cumsum([*map(len, rows)])
+    extreme = np.flatnonzero(np.isnan(doubles))
+    with working_precision(hardware_floats.BALL_BITS):
+        log_of = cache(lambda weight: float(ball_of(weight).log()))
+        for at, row in zip(extreme, ends.searchsorted(extreme, "right"), strict=True):
+            logs[at] = log_of(rows[row][at - ends[row]])
+    return logs
 
 
-def logarithms(doubles: Any) -> Any:
-    """Natural ones of normal doubles, within 2^-48 (1 + their size). `np.log` promises no bound.
+def _in_ticks(chain: Chain, parts: Sequence[Floats], error: float = 0) -> list[Scores]:
+    """A tick is four times any error of the logarithms, and so large that no path overflows."""
+    largest = float(max(np.nanmax(np.abs(logs), initial=0) for logs in parts)) + 1
+    if largest > 1e290:  # then all that is possible counts alike
+        return [np.where(np.isnan(logs), IMPOSSIBLE, 0) for logs in parts]
+    error = max(error, largest * 2.0**-47, largest * chain.most_weights_on_a_path * 2.0**-60)
+    per_unit = 2.0 ** (-2 - frexp(error)[1])
+    return [np.fmax(np.rint(logs * per_unit), IMPOSSIBLE).astype(np.int64) for logs in parts]
 
-    ln m = 2 atanh z, where z = (m - 1) / (m + 1) is at most 0.18, so ten terms leave under 2^-54.
-    """
-    mantissas, exponents = np.frexp(doubles)
-    is_low = mantissas < 0.71
-    mantissas = np.ldexp(mantissas, is_low)
-    z = (mantissas - 1) / (mantissas + 1)
-    square, series = z * z, np.full(z.shape, 2 / 19)
-    for odd in range(17, 0, -2):
-        series *= square
-        series += 2 / odd
-    return z * series + (exponents - is_low) * _LN_2
+
+def _vectors(vectors: Sequence[Vector], width: int) -> Floats:
+    """Their logarithms, as [state, vector]."""
+    is_vertex = np.arange(width) < np.array([[len(vector.values)] for vector in vectors])
+    logs = np.full(is_vertex.shape, np.nan)
+    logs[is_vertex] = _logarithms([vector.values for vector in vectors])
+    return logs.T
+
+
+def _both_ways(matrices: Sequence[Matrix], values: Scores, width: int) -> Iterator[MaxPlus]:
+    """For going forwards, and then backwards. `values` has the scores of all their edges."""
+    columns = [(at, j, s) for at, m in enumerate(matrices) for j, s in enumerate(m.sources)]
+    counts = [len(sources) for *_, sources in columns]
+    at, targets = (np.repeat([c[part] for c in columns], counts).astype(int) for part in (0, 1))
+    sources = np.array([source for *_, each in columns for source in each], int)
+    for tails, heads in ((sources, targets), (targets, sources)):
+        edges, edge_of = np.unique(heads * width + tails, return_inverse=True)
+        into, out_of = np.divmod(edges, width)
+        slots = np.arange(len(edges)) - np.searchsorted(into, into)
+        origins = np.zeros((slots.max(initial=0) + 1, width), np.intp)
+        origins[slots, into] = out_of
+        scores = np.full((*origins.shape, max(len(matrices), 1)), IMPOSSIBLE)
+        scores[slots[edge_of], heads, at] = values
+        yield MaxPlus(origins, below_zero(scores, axis=(0, 1)))
 
 
 def _best_scores_through(chain: Chain) -> Scores:
-    """[step, state]: the best score of a path through each vertex, less a constant a step."""
-    ticks = _Ticks(chain)
-    initial, final = ticks.vectors([chain.initial, chain.final]).T
-    evidence = ticks.vectors(list(chain.evidence.distinct.values()))
+    """[state, step]: the best score of a path through each vertex, less a constant a step."""
+    matrices, width = list(chain.matrices.distinct.values()), chain.width
+    densities = gaussians.log_densities(chain, np.float64)
+    logs = (
+        _vectors([chain.initial, chain.final], width),
+        densities.value if densities else _vectors([*chain.evidence.distinct.values()], width),
+        _logarithms([row for matrix in matrices for row in matrix.weights]),
+    )
+    ends, evidence, edges = _in_ticks(chain, logs, densities.error.max() if densities else 0)
+    (initial, final), evidence = below_zero(ends, axis=(0,)).T, below_zero(evidence, axis=(0,))
     kinds, at = indices_of(chain.evidence), indices_of(chain.matrices)
-    forwards, backwards = ticks.both_ways(list(chain.matrices.distinct.values()))
+    forwards, backwards = _both_ways(matrices, edges, width)
     scores = arrivals(forwards, initial, evidence, kinds, at)
-    scores += arrivals(backwards, final, evidence, kinds[::-1], at[::-1])[::-1]
-    scores += evidence.T.take(kinds, axis=0)
+    scores += arrivals(backwards, final, evidence, kinds[::-1], at[::-1])[:, ::-1]
+    for row, weights in zip(scores, evidence, strict=True):
+        row += weights.take(kinds)
     return scores

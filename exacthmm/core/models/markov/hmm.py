@@ -13,7 +13,7 @@ from typing import Any, Unpack
 
 from exacthmm.core.engine.arithmetic import Arithmetic
 from exacthmm.core.engine.bounds import with_bounds
-from exacthmm.core.engine.chain import ONE, ZERO, Chain, Matrix, Pooled, Vector
+from exacthmm.core.engine.chain import ONE, ZERO, Chain, Matrix, Vector
 from exacthmm.core.engine.computation import Form
 from exacthmm.core.enumeration import Enumeration, of_model
 from exacthmm.core.inputs.densities import read_points
@@ -35,10 +35,11 @@ from exacthmm.core.models.markov.predictions import Predicting
 from exacthmm.core.models.markov.reestimation import PARTS, Parameters, Training
 from exacthmm.core.models.markov.silent import SilentTrellis
 from exacthmm.core.models.model import Model
+from exacthmm.core.models.runner import Values
 from exacthmm.core.models.sequences import Sequences
-from exacthmm.core.models.trellis import Values
 from exacthmm.core.notebook import ShownInNotebooks
 from exacthmm.core.numbers.densities import Densities
+from exacthmm.core.pooled import Pooled
 from exacthmm.errors import InputError
 
 

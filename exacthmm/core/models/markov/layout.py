@@ -1,17 +1,18 @@
 """The one place where an HMM becomes a chain."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
 from typing import Any
 
-from exacthmm.core.engine.chain import Chain, Matrix, Pooled, Vector, Weight
+from exacthmm.core.engine.chain import Chain, Matrix, Vector, Weight
 from exacthmm.core.inputs.observations import Observed
 from exacthmm.core.inputs.silent_states import Silence
 from exacthmm.core.models.markov import silent
 from exacthmm.core.models.markov.reestimation import Parameters
 from exacthmm.core.numbers.densities import Densities, DensityRow, Evidence, is_listed
 from exacthmm.core.numbers.floats import FloatRow, table_of
+from exacthmm.core.pooled import OnDemand, Pooled
 
 _MANY = 50  # distinct observations, whose densities are then made only as they are needed
 
@@ -35,16 +36,26 @@ def compiler(
 
     def chain(observed: Observed) -> Chain:
         symbols = observed.after(None) if has_prior or silence else observed
-        column_of = emitted
         if len(symbols.distinct) > _MANY and not silence and _are_exact(parameters.emission):
-            column_of = partial(DensityRow, Evidence(parameters.emission))
-        for symbol in symbols.distinct.values():
-            if symbol not in vectors:
-                vectors[symbol] = as_evidence(column_of(symbol))
-        evidence = symbols.map(vectors.__getitem__)
+            make = DensityVectors(Evidence(parameters.emission), vectors[None])
+            evidence = Pooled(OnDemand(symbols.distinct, make), symbols.order)
+        else:
+            for symbol in symbols.distinct.values():
+                if symbol not in vectors:
+                    vectors[symbol] = as_evidence(emitted(symbol))
+            evidence = symbols.map(vectors.__getitem__)
         return Chain(initial, Pooled.repeated(matrix, len(symbols.order) - 1), evidence, final)
 
     return chain
+
+
+@dataclass(frozen=True)
+class DensityVectors:
+    evidence: Evidence
+    missing: Vector
+
+    def __call__(self, point: Any) -> Vector:
+        return self.missing if point is None else Vector(DensityRow(self.evidence, point))
 
 
 def _are_exact(emission: Any) -> bool:

@@ -13,7 +13,7 @@ from exacthmm import limits
 from exacthmm.core.engine import sums
 from exacthmm.core.engine.arithmetic import INTEGERS, Arithmetic, Value
 from exacthmm.core.engine.bounds import GivesBounds
-from exacthmm.core.engine.chain import Chain, Matrix, Pooled, Vector
+from exacthmm.core.engine.chain import Chain, Matrix, Vector
 from exacthmm.core.engine.computation import Computation, Form
 from exacthmm.core.inputs.hmm_parameters import CheckedHMM
 from exacthmm.core.inputs.labels import require_steps
@@ -22,7 +22,9 @@ from exacthmm.core.inputs.weights import Row
 from exacthmm.core.models.markov.layout import compiler
 from exacthmm.core.models.markov.reestimation import Parameters
 from exacthmm.core.models.markov.silent import SilentTrellis
-from exacthmm.core.models.trellis import Trellis, Values
+from exacthmm.core.models.runner import Values
+from exacthmm.core.models.trellis import Trellis
+from exacthmm.core.pooled import Pooled
 from exacthmm.errors import InputError, quoted
 
 _FLOAT_NOISE = Fraction(1, 10**6)

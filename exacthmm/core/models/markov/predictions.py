@@ -7,14 +7,16 @@ from typing import Any, Unpack
 
 from exacthmm.core.engine import sums
 from exacthmm.core.engine.arithmetic import Arithmetic
-from exacthmm.core.engine.chain import Chain, Pooled, Vector
+from exacthmm.core.engine.chain import Chain, Vector
 from exacthmm.core.engine.computation import Form
 from exacthmm.core.inputs.labels import Label, require_steps
 from exacthmm.core.inputs.observations import Observed
 from exacthmm.core.inputs.weights import Row
 from exacthmm.core.models.model import CompiledTrellis
+from exacthmm.core.models.runner import TableFormula, Values
 from exacthmm.core.models.signatures import by_state
-from exacthmm.core.models.trellis import TableFormula, Trellis, Values
+from exacthmm.core.models.trellis import Trellis
+from exacthmm.core.pooled import Pooled
 from exacthmm.errors import InputError
 
 

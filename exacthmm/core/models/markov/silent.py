@@ -26,7 +26,8 @@ from exacthmm.core.engine.semirings import SUM_PRODUCT
 from exacthmm.core.inputs.labels import Label, Labels, as_list
 from exacthmm.core.inputs.silent_states import Silence
 from exacthmm.core.models.markov.reestimation import Parameters
-from exacthmm.core.models.trellis import NamedPath, TableFormula, Trellis, Values
+from exacthmm.core.models.runner import TableFormula, Values
+from exacthmm.core.models.trellis import NamedPath, Trellis
 from exacthmm.errors import InputError, counted
 
 Layout = tuple[Vector, Matrix, Callable[[Column], Vector], Vector]  # as in a Chain

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from exacthmm.core.engine.chain import Chain, Matrix, Path, Pooled, Vector
+from exacthmm.core.engine.chain import Chain, Matrix, Path, Vector
+from exacthmm.core.pooled import Pooled
 from exacthmm.oracle.bounds import Bounds
 from exacthmm.oracle.cases.arrays.crf import SCORES
 from exacthmm.oracle.judging.families.instance import (

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from exacthmm.core import HMM, Problem
-from exacthmm.core.engine.chain import Chain, Matrix, Pooled, Vector
+from exacthmm.core.engine.chain import Chain, Matrix, Vector
 from exacthmm.core.engine.recurrence import propagate
 from exacthmm.core.engine.semirings import SUM_PRODUCT
 from exacthmm.core.numbers.densities import Gaussian
+from exacthmm.core.pooled import Pooled
 from exacthmm.mistakes.mistake import mapped
 from exacthmm.oracle.bounds import Bounds
 from exacthmm.oracle.judging.families.instance import ArrayInstance, Number

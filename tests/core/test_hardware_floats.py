@@ -12,13 +12,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exacthmm import CTC, HMM, InputError, ZeroEvidenceError
-from exacthmm.core.engine.fast import doubles, pruning
-from exacthmm.core.models.markov import layout
+from exacthmm.core.engine.fast import elementary, hardware
+from exacthmm.core.numbers import hardware_floats
+from exacthmm.core.numbers.decimals import Decimals
 from exacthmm.core.numbers.floats import as_typed
+from exacthmm.core.numbers.hardware_floats import OutOfReachError
 from exacthmm.core.numbers.precision import working_precision
 from exacthmm.oracle.cases import fixed_cases
 
 WEIGHTS = st.sampled_from([0, 1e-300, 1e-160, 1e-40, 1e-3, 0.5, 0.5 + 2**-52, 1 / 3, 1, 7, 1e200])
+BITS = [53, 64] if np.finfo(np.longdouble).nmant == 63 else [53]
 LEDGER = HMM([0.5, 0.5], [[0.8, 0.2], [0.3, 0.7]], [[0.6, 0.4], [0.2, 0.8]])
 
 
@@ -47,25 +50,30 @@ def encloses(bounds, exact):
     return all(a <= value <= b for a, value, b in zip(lower, values, upper, strict=True))
 
 
+def ends_of(ball):
+    ends = (end.man_exp() for end in (ball.lower(), ball.upper()))
+    return [int(mantissa) * F(2) ** int(exponent) for mantissa, exponent in ends]
+
+
 def vouches_rightly(run):
     """How many of three answers doubles gave. None may miss the exact value."""
     given = 0
-    with suppress(doubles.OutOfReachError), working_precision(80):
-        ball, exact = doubles.likelihood(run.chain), run.likelihood()
-        ends = (end.man_exp() for end in (ball.lower(), ball.upper()))
-        lower, upper = (int(mantissa) * F(2) ** int(exponent) for mantissa, exponent in ends)
-        assert lower <= exact <= upper < lower * (1 + F(1, 10**9))
-        given += 1
+    for bits in BITS:
+        with suppress(OutOfReachError), working_precision(96):
+            ball, exact = hardware.likelihood(run.chain, bits), run.likelihood()
+            lower, upper = ends_of(ball)
+            assert lower <= exact <= upper < lower * (1 + F(2) ** (24 - bits))
+            given += bits == 53
     for table in (run.filtered, run.smoothed):
-        with suppress(doubles.OutOfReachError):
-            bounds = doubles.posteriors(run.chain, table == run.smoothed)
+        with suppress(OutOfReachError):
+            bounds = hardware.posteriors(run.chain, table == run.smoothed)
             for t in {1, len(run) // 2 + 1, len(run)}:
                 assert encloses([each[t - 1] for each in bounds], table(t))
             given += 1
     return given
 
 
-@given(st.data(), st.integers(1, 3), st.sampled_from([1, 2, 5, 90]))
+@given(st.data(), st.integers(1, 3), st.sampled_from([1, 2, 5, 90, 403]))
 def test_bounds_enclose_the_exact_values_or_are_withheld(data, k, length):
     def rows(count, size):
         return [[data.draw(WEIGHTS) for _ in range(size)] for _ in range(count)]
@@ -91,8 +99,39 @@ def test_doubles_vouch_for_trained_models(length, sparse):
     assert vouches_rightly(run) == 3
 
 
+@pytest.mark.parametrize("length", range(2_000, 2_007))
+@pytest.mark.parametrize("stay", [0, 5, 60])
+def test_steps_are_taken_in_words_whatever_is_left_over(length, stay):
+    initial, transition, emission, observations = trained(length, 3, 2, length)
+    transition = (transition + stay * np.eye(3)) / (1 + stay)
+    run = HMM(initial, transition, emission, final=[1, 0.5, 0], stochastic=False).observe(
+        observations
+    )
+    assert vouches_rightly(run) >= (3 if stay < 60 else 2)
+
+
+@pytest.mark.parametrize("bits", BITS)
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_floats_are_read_as_their_decimals_on_every_rung(bits, dtype):
+    weights = np.random.default_rng(bits).random(300).astype(dtype) ** 9
+    read = hardware_floats.of_array(weights, hardware_floats.kind_with(bits))
+    for number, near in zip(weights, read, strict=True):
+        assert abs(F(*near.as_integer_ratio()) - meant(number)) <= meant(number) * F(2, 2**bits)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_seventeen_digits_are_those_of_the_exact_value(seed):
+    lazy, eager = both(*trained(seed, m=40, length=400))
+    exact = eager.likelihood()
+    with mpmath.workdps(40):
+        log = mpmath.log(exact.numerator) - mpmath.log(exact.denominator)
+        for digits in (15, 17, 30):
+            expected = mpmath.nstr(log, digits, strip_zeros=False)
+            assert str(lazy.likelihood(digits=digits, scale="ln")) == expected
+
+
 def test_a_chain_that_never_forgets_is_swept_in_one_lane():
-    run = HMM([0.5, 0.5], [[1, 0], [0, 1]], [[0.51, 0.49], [0.48, 0.52]]).observe([0, 1, 1] * 200)
+    run = HMM([0.5, 0.5], [[1, 0], [0, 1]], [[0.51, 0.49], [0.48, 0.52]]).observe([0, 1, 1] * 3_000)
     assert vouches_rightly(run) == 2
 
 
@@ -133,17 +172,58 @@ def test_a_model_keeps_its_own_copy_and_still_checks_its_arrays():
         HMM(initial, transition, emission)
 
 
-@given(st.floats(1e-30, 1) | st.fractions(0, 1, max_denominator=10**6).map(float))
+def meant(number):
+    """By the documented rule, from the standard library alone."""
+    text, is_double = str(number), isinstance(number, float)
+    if F(text).denominator <= 10**6 and (is_double or len(text) <= 8):
+        return F(text)
+    simple = F(float(number)).limit_denominator(10**6 if is_double else 1_000)
+    return simple if type(number)(float(simple)) == number else F(text)
+
+
+def read_together(floats):
+    units, places, others = Decimals.of(floats)
+    pairs = enumerate(zip(units.tolist(), places.tolist(), strict=True))
+    return [others.get(at, F(n, 10**count)) for at, (n, count) in pairs]
+
+
+@given(
+    st.floats(allow_nan=False, allow_infinity=False)
+    | st.floats(-5_000, 5_000)
+    | st.fractions(-5_000, 5_000, max_denominator=10**6).map(float)
+)
 def test_a_float_stands_for_a_simple_fraction_or_else_its_decimal(number):
-    simple = F(number).limit_denominator(10**6)
-    assert as_typed(number) == (simple if float(simple) == number else F(repr(number)))
+    assert [as_typed(number)] == read_together(np.array([number])) == [meant(number)]
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_an_array_stands_for_what_its_entries_do(dtype):
+    rng, count = np.random.default_rng(3), 600
+    below = rng.integers(1, 10 ** rng.integers(1, 7, count) + 9)
+    fractions = (np.floor(rng.random(count) * below * 3) / below).astype(dtype)
+    tens = (10.0 ** rng.integers(-30, 5, count)).astype(dtype)
+    usual = np.exp(rng.uniform(-60, 0, count)).astype(dtype)
+    kinds = [usual, rng.normal(0, 9, count), rng.random(count).round(7), 2.0 ** -np.arange(140)]
+    kinds += [np.nextafter(each, each * side) for each in (fractions, tens) for side in (0, 1, 2)]
+    floats = np.concatenate(kinds).astype(dtype)
+    assert read_together(floats) == [*map(meant, floats)]
+    assert len(Decimals.of(usual).others) < count / 10
 
 
 @given(st.floats(2.0**-1022, allow_infinity=False) | st.floats(0.5, 2))
 def test_the_logarithms_for_pruning_keep_their_bound(number):
     with mpmath.workprec(120):
         exact = mpmath.log(number)
-        assert abs(pruning.logarithms(np.array([number]))[0] - exact) <= (1 + abs(exact)) / 2**48
+        assert abs(elementary.logarithms(np.array([number]))[0] - exact) <= (1 + abs(exact)) / 2**48
+
+
+@given(st.floats(-1e9, 1e3) | st.floats(-2, 2), st.sampled_from(BITS))
+def test_the_exponentials_keep_their_bound(log, bits):
+    (value,), (power,) = elementary.exponentials(np.array([log], hardware_floats.kind_with(bits)))
+    with mpmath.workprec(160):
+        top, bottom = value.as_integer_ratio()
+        ratio = mpmath.ldexp(mpmath.mpf(top) / bottom, int(power)) / mpmath.exp(log)
+        assert abs(ratio - 1) <= (10 + 2 * abs(log)) / 2**bits
 
 
 def test_every_numeric_quantity_has_bounds():
@@ -167,20 +247,3 @@ def test_every_numeric_quantity_has_bounds():
 def test_bounds_and_digits_are_not_both_given():
     with pytest.raises(InputError, match="not both"):
         LEDGER.observe([0]).likelihood(bounds=True, digits=3)
-
-
-@pytest.mark.parametrize("outlier", [0.5, 60, 1e12])
-def test_densities_that_are_made_lazily_give_the_same_answers(outlier, monkeypatch):
-    data = [*np.random.default_rng(1).normal(1, 2, 80).round(3), outlier, 1, None, 1]
-
-    def answers():
-        model = HMM([0.5, 0.5], [[0.75, 0.25], [0.25, 0.75]],
-                    gaussian={"mean": [0, 2], "variance": [1, 1]})  # fmt: skip
-        run = pickle.loads(pickle.dumps(model.observe(data)))
-        totals = [run.likelihood(digits=digits, scale="ln") for digits in (10, 40)]
-        return run.chain.is_lazy, totals, list(run.best_paths()), run.smoothed(digits=20)
-
-    is_lazy, *lazily = answers()
-    monkeypatch.setattr(layout, "_MANY", math.inf)
-    assert is_lazy
-    assert answers() == (False, *lazily)
