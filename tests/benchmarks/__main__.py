@@ -2,7 +2,7 @@
 
 import argparse
 
-from tests.benchmarks import commands, engine, kinds
+from tests.benchmarks import commands, engine, interfaces, kinds
 
 SECTIONS = {
     section.__name__: section
@@ -14,6 +14,7 @@ SECTIONS = {
         kinds.kinds,
         engine.growth,
         commands.commands,
+        interfaces.interfaces,
     )
 }
 

@@ -71,6 +71,12 @@ def case(seed, length, k=4, m=4, shape="random"):
     return Case(row(k), [moves(i) for i in range(k)], [row(m) for _ in range(k)], observations)
 
 
+def trained_case(seed, k, m, length):
+    rng = np.random.default_rng(seed)
+    rows = rng.dirichlet([1] * k), rng.dirichlet([1] * k, k), rng.dirichlet([1] * m, k)
+    return Case(*rows, rng.integers(0, m, length))
+
+
 def log(fraction):
     return math.log(fraction.numerator) - math.log(fraction.denominator)
 
@@ -142,9 +148,7 @@ def trained(seed):
     """From NumPy arrays of Dirichlet-random floats to the answer."""
 
     def cell(job, method, k, m, length):
-        rng = np.random.default_rng(seed)
-        rows = rng.dirichlet([1] * k), rng.dirichlet([1] * k, k), rng.dirichlet([1] * m, k)
-        example = Case(*rows, rng.integers(0, m, length))
+        example = trained_case(seed, k, m, length)
         ours, (model, column), shares = timed(lambda: job(example.run())), example.floats(), []
         for model.implementation in ("log", "scaling"):
             theirs = timed(lambda: getattr(model, method)(column))

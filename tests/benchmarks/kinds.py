@@ -30,14 +30,19 @@ def plain_viterbi(profile, text):
     return column[-1]
 
 
-def profiles(seed):
+def family(seed):
+    """An alignment of 200 columns, and one more relative."""
     rng = random.Random(seed)
     consensus = rng.choices(ACIDS, k=200)
 
     def relative(others):
         return "".join(c if rng.random() < 0.6 else rng.choice(others) for c in consensus)
 
-    alignment, text = [relative(ACIDS + "-" * 6) for _ in range(30)], relative(ACIDS)
+    return [relative(ACIDS + "-" * 6) for _ in range(30)], relative(ACIDS)
+
+
+def profiles(seed):
+    alignment, text = family(seed)
 
     def decoded(text):
         return Profile(alignment, 0.5, 0.01, symbols=ACIDS).observe(text).best_path_probability()

@@ -11,7 +11,7 @@ import pytest
 from exacthmm import Enumeration
 from exacthmm.core.engine import best_paths, path_weights, recurrence, sums
 from exacthmm.core.engine.chain import Chain, Vector
-from exacthmm.core.engine.fast import doubles, products, pruning
+from exacthmm.core.engine.fast import hardware, products, pruning
 from exacthmm.core.engine.semirings import MAX_PRODUCT, SUM_PRODUCT
 from proofs.tools import index, worksheet
 
@@ -55,13 +55,13 @@ def silent_states_in_any_order(right, semiring, arriving, evidence):
     return right(semiring, arriving, replace(evidence, inner=inner))
 
 
-@mistake_in(doubles.roundings)
+@mistake_in(hardware.roundings)
 def one_rounding_forgotten(right, steps, states):
     return right(steps, states - 1)
 
 
 def share_with_the_radius_of_a_total(monkeypatch, proof):
-    monkeypatch.setattr(doubles, "SHARE_RADIUS", doubles.TOTAL_RADIUS)
+    monkeypatch.setattr(hardware, "SHARE_RADIUS", hardware.TOTAL_RADIUS)
 
 
 @mistake_in(pruning.margin)

@@ -103,7 +103,7 @@ class Trellis(FormulaRunner, ShownInNotebooks):
     def named(self, path: Path) -> NamedPath:
         """A path of positions as names."""
         labels = self.labels
-        if len(labels) == 1 or labels.count(labels[0]) < len(labels):
+        if len(path) < 2 or labels.count(labels[0]) < len(labels):
             return tuple(map(operator.getitem, self.layers, path))
         names = labels[0].names
         if all(type(name) is int and name == at for at, name in enumerate(names)):
