@@ -14,7 +14,7 @@ _APART = 10**9  # each file's lines are counted from a multiple of this
 
 
 class Stored:
-    """Text is put into the keys as if it were pasted there. `arrays` has what came from `.npy`."""
+    """Text is put into the keys as if it were pasted there. `arrays` has what stays an array."""
 
     def __init__(self, example: str) -> None:
         self.folder = Path(example).parent

@@ -21,6 +21,7 @@ from exacthmm.core.pooled import Pooled
 from exacthmm.errors import ExactHMMError
 from exacthmm.mistakes.symptoms import Signs
 from exacthmm.quantities import QUANTITIES, Quantity
+from exacthmm.quantities.lookup import Truth
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Question:
     scale: Scale = "linear"
     form: Form = field(default_factory=Form)
     through: "Variant | None" = None  # a further mistake, made in every table
+    truth: Truth | None = None  # which may have the right tables already, in that form
 
     @property
     def run(self) -> Trellis:
@@ -49,9 +51,11 @@ class Question:
         """The right table, or that of another quantity, problem or query."""
         quantity = self.quantity if name is None else QUANTITIES[name]
         problem, query = problem or self.problem, replace(self.query, **changes)
-        asked = Question(problem, quantity, query, self.scale, self.form)
+        asked = Question(problem, quantity, query, self.scale, self.form, truth=self.truth)
         if self.through and (answer := self.through(asked)):
             return answer.table
+        if self.truth and self.truth.problem is problem and quantity.kind == "number":
+            return self.truth.table(quantity, query)
         return quantity.table(problem, query, **self.form)
 
     def tabulated(self, formula: TableFormula) -> Values:

@@ -1,7 +1,8 @@
 """Looks up single values, computing each table or step only once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from fractions import Fraction
+from typing import Any
 
 from exacthmm.core import Form, Problem, Query, Value, Values
 from exacthmm.errors import ZeroEvidenceError
@@ -57,6 +58,13 @@ class Truth(Tables):
     def __init__(self, problem: Problem, lazy: bool = True) -> None:
         form = Form(lazy=True) if lazy else Form()
         super().__init__(problem, lambda quantity, query: quantity.table(problem, query, **form))
+        self.mistaken: dict[Hashable, Any] = {}  # what mistakes give, for whoever tries them
+
+    def table(self, quantity: Quantity, query: Query) -> Values:
+        """As `Quantity.table`, but computed once."""
+        if isinstance(table := self._table(quantity, query), ZeroEvidenceError):
+            raise table.with_traceback(None)
+        return table
 
     def of(self, cell: Cell) -> Value:
         return self.cell(QUANTITIES[cell.name], cell.query)

@@ -10,11 +10,12 @@ from math import prod
 from typing import NamedTuple
 
 from exacthmm.core import Form, Printed, Query, Value, Values, approximate
+from exacthmm.core.numbers.reals import Scale
 from exacthmm.errors import ExactHMMError
 from exacthmm.mistakes import CATALOGUE, FOLLOWS, NAN, Mistake, Question
 from exacthmm.mistakes.mistake import Answer, Variant, attempt
 from exacthmm.quantities import Quantity
-from exacthmm.quantities.lookup import Tables
+from exacthmm.quantities.lookup import Tables, Truth
 from exacthmm.verify.digits import agreement
 from exacthmm.verify.results import Result, tables_of
 
@@ -30,16 +31,22 @@ _MACHINE_DIGITS = 12  # later digits are a double's noise
 class _Attempt:
     """One way of making one mistake, for the cells of one table."""
 
-    def __init__(self, mistake: Mistake, variant: Variant, first: Result) -> None:
-        self.mistake, self.variant, self.scale = mistake, variant, first.claim.scale
+    def __init__(self, mistake: Mistake, variant: Variant, scale: Scale, truth: Truth) -> None:
+        self.mistake, self.variant, self.scale, self.truth = mistake, variant, scale, truth
         self.answer: Answer | None = None
         self.applies = True  # as far as is known
-        self.tables = Tables(first.example.problem, self._table)
+        self.tables = Tables(truth.problem, self._table)
         self.miss = cache(self._miss)
 
     def _table(self, quantity: Quantity, query: Query) -> Values:
-        question = Question(self.tables.problem, quantity, query, self.scale, Form(lazy=True))
-        answer = attempt(self.variant, question)
+        """A whole class is marked against the same ones."""
+        key, truth = (self.variant, self.scale, quantity.name, query), self.truth
+        if key not in truth.mistaken:
+            asked = Question(
+                truth.problem, quantity, query, self.scale, Form(lazy=True), None, truth
+            )
+            truth.mistaken[key] = attempt(self.variant, asked)
+        answer = truth.mistaken[key]
         self.answer = answer or self.answer
         self.applies = self.answer is not None or query.t is not None
         return answer and answer.table
@@ -92,12 +99,14 @@ class _Fit(NamedTuple):
         return bool(kept and kept >= max(shown))
 
 
-def name_causes(results: Sequence[Result]) -> list[str]:
+def name_causes(results: Sequence[Result], truth: Truth) -> list[str]:
     """Set `cause` on wrong results, whose `follows` are known. Says where it was cut short."""
     tables = tables_of(filter(_is_diagnosable, results))
     if not any(map(_is_worth_trying, tables)):
         return []
-    suspects = [_Table(table) for table in tables if any(r.verdict in _ERRORS for r in table)]
+    suspects = [
+        _Table(table, truth) for table in tables if any(r.verdict in _ERRORS for r in table)
+    ]
     reach = Counter[str]()  # how much of the whole file each mistake explains
     for table in suspects:
         reach.update({fit.attempt.mistake.id: len(fit.explained) for fit in reversed(table.fits)})
@@ -152,7 +161,7 @@ def _is_worth_trying(table: Sequence[Result]) -> bool:
 class _Table:
     """The mistakes that account for most of one table's first errors."""
 
-    def __init__(self, results: Sequence[Result]) -> None:
+    def __init__(self, results: Sequence[Result], truth: Truth) -> None:
         errors = [result for result in results if result.verdict in _ERRORS]
         right = [
             result for result in results if result.verdict in ("exact", "rounded", "truncated")
@@ -165,7 +174,7 @@ class _Table:
         self.is_too_large = work * (1 if first.is_number else 10) > _MOST_WORK
         late = _steps_from_the_first_error(errors, right)
         self.attempts = [
-            _Attempt(mistake, variant, first)
+            _Attempt(mistake, variant, first.claim.scale, truth)
             for mistake in CATALOGUE.values()
             if mistake.is_slip or not self.is_too_large
             for variant in (*mistake.variants, *(mistake.confined_to(late) if late else ()))

@@ -1,10 +1,9 @@
 """How a printed number stands to a true one: equal, rounded, cut off, or within float noise."""
 
-from collections import Counter
+from bisect import bisect
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache, lru_cache
-from statistics import median_low
 from typing import NamedTuple
 
 from exacthmm.core import Printed, Real, Scale, compare, is_zero
@@ -135,11 +134,12 @@ def held_places(entries: Sequence[Entry], scale: Scale, is_posterior: bool) -> l
     whose numbers are all equally short, and not very short, has a precision of its own. Zeros
     with nothing but zeros beside them claim to be exact.
     """
-    shapes = Counter(
+    shapes = [
         (entry.printed.places, entry.printed.digits, entry.is_exact)
         for entry in entries
         if entry.printed.places is not None and entry.printed.digits
-    )
+    ]
+    exact_places = sorted({places for places, _, is_exact in shapes if is_exact})
     places_by_step: dict[object, list[int | None]] = {}
     for entry in entries:
         places_by_step.setdefault(entry.step, []).append(entry.printed.places)
@@ -147,15 +147,21 @@ def held_places(entries: Sequence[Entry], scale: Scale, is_posterior: bool) -> l
     shows_digits = any(entry.printed.value for entry in entries)
 
     @cache
+    def in_order(left_out: int) -> list[list[int]]:
+        """The places and the digits, without the exact numbers of the so many fewest places."""
+        short = {*exact_places[:left_out]}
+        kept = [shape for shape in shapes if not (shape[2] and shape[0] in short)]
+        return [sorted(shape[0] for shape in kept), sorted(shape[1] for shape in kept)]
+
     def by_neighbours(places: int, digits: int, is_exact: bool) -> int:
-        others = shapes - Counter([(places, digits, is_exact)])
-        if digits <= 1:  # short exact neighbours say nothing about how the table rounds
-            others = Counter({s: n for s, n in others.items() if not (s[2] and s[0] <= places)})
-        if not others:
+        # Short exact neighbours say nothing about how the table rounds.
+        all_places, all_digits = in_order(bisect(exact_places, places) if digits <= 1 else 0)
+        is_among = digits > 1 or (digits == 1 and not is_exact)
+        if len(all_places) == is_among:
             return places
-        usual = median_low(shape[0] for shape in others.elements())
+        usual = _median(all_places, places if is_among else None)
         if digits:
-            usual = min(usual, places + median_low(s[1] for s in others.elements()) - digits)
+            usual = min(usual, places + _median(all_digits, digits if is_among else None) - digits)
         return max(usual, places) if usual >= places + 2 or digits <= 1 else places
 
     def held(entry: Entry) -> int | None:
@@ -172,3 +178,11 @@ def held_places(entries: Sequence[Entry], scale: Scale, is_posterior: bool) -> l
         return _BARE_PLACES if is_posterior or printed.value else None
 
     return [held(entry) for entry in entries]
+
+
+def _median(ordered: Sequence[int], without: int | None) -> int:
+    """The low one, with one value left out."""
+    if without is None:
+        return ordered[(len(ordered) - 1) // 2]
+    middle = len(ordered) // 2 - 1
+    return ordered[middle + (ordered[middle] >= without)]

@@ -52,7 +52,7 @@ def explain(results: Sequence[Result], truth: Truth) -> list[str]:
     carry_workings(results, Inspector(results, truth))
     computed = [result for result in results if result.statement.quantity.name in QUANTITIES]
     excuse(computed, truth)
-    return name_causes(computed)
+    return name_causes(computed, truth)
 
 
 def _results(

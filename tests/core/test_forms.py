@@ -11,6 +11,7 @@ from exacthmm.core.engine import computation, scaled_tables, sums
 from exacthmm.core.engine.arithmetic import INTEGERS
 from exacthmm.core.numbers.reals import Enclosed, ball_of, compare
 from exacthmm.core.numbers.rounding import Rounding
+from tests.enclosures import Scripted
 
 UNEVEN = Trellis(
     ["a b", "c d e", "f g", "h i j"],
@@ -166,7 +167,7 @@ def blurred(value, lost_bits, exact=out_of_reach):
             radius = arb(2) ** (lost_bits - precision)
             return ball_of(value) + radius * arb(0.9, 1)
 
-    return Enclosed(ball, exact)
+    return Scripted(ball, exact)
 
 
 @pytest.mark.parametrize("lost_bits", [0, 110, 115, 117, 118, 119, 120, 125, 128, 200])
@@ -187,20 +188,20 @@ def test_only_the_exact_value_decides_a_tie():
 
 
 def test_a_ball_that_touches_the_bound_decides_nothing():
-    touching = Enclosed(lambda _: arb(0, 1).nonnegative_part(), lambda: Fraction(1, 2))
+    touching = Scripted(lambda _: arb(0, 1).nonnegative_part(), lambda: Fraction(1, 2))
     assert compare(touching, Fraction(0)) == 1
-    touching = Enclosed(lambda _: -arb(0, 1).nonnegative_part(), lambda: Fraction(-1, 2))
+    touching = Scripted(lambda _: -arb(0, 1).nonnegative_part(), lambda: Fraction(-1, 2))
     assert compare(touching, Fraction(0)) == -1
 
 
 @pytest.mark.parametrize("exponent", [1 - 10**17, -(10**7), 10**7])
 def test_exponents_beyond_the_usual_range_of_decimals(exponent):
-    value = Enclosed(lambda _: arb(10) ** exponent * 2 / 3, out_of_reach)
+    value = Scripted(lambda _: arb(10) ** exponent * 2 / 3, out_of_reach)
     assert Rounding(3)(value) == Decimal(f"0.667e{exponent}")
 
 
 def test_a_value_too_small_for_any_decimal_is_0_to_10_to_the_17_places():
-    value = Enclosed(lambda _: arb(10) ** -(10**17 + 9), out_of_reach)
+    value = Scripted(lambda _: arb(10) ** -(10**17 + 9), out_of_reach)
     assert Rounding(3)(value).as_tuple() == (0, (0,), -(10**17))
 
 

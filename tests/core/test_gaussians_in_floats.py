@@ -59,7 +59,7 @@ def vouches_rightly(means, covariances, data, moves=MOVES):
                     ):
                         assert abs(mpmath.fdiv(*near.as_integer_ratio()) - log) <= error
             with suppress(OutOfReachError):
-                lower, upper = map(real, ends_of(hardware.likelihood(run.chain, bits)))
+                lower, upper = map(real, ends_of(hardware.likelihood([run.chain], bits)))
                 assert lower <= sum(row) <= upper
                 given += 1
     assert encloses(run.smoothed(bounds=True), run.smoothed(digits=30))

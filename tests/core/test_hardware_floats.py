@@ -60,7 +60,7 @@ def vouches_rightly(run):
     given = 0
     for bits in BITS:
         with suppress(OutOfReachError), working_precision(96):
-            ball, exact = hardware.likelihood(run.chain, bits), run.likelihood()
+            ball, exact = hardware.likelihood([run.chain], bits), run.likelihood()
             lower, upper = ends_of(ball)
             assert lower <= exact <= upper < lower * (1 + F(2) ** (24 - bits))
             given += bits == 53
@@ -128,6 +128,32 @@ def test_seventeen_digits_are_those_of_the_exact_value(seed):
         for digits in (15, 17, 30):
             expected = mpmath.nstr(log, digits, strip_zeros=False)
             assert str(lazy.likelihood(digits=digits, scale="ln")) == expected
+
+
+@pytest.mark.parametrize("bits", BITS)
+@pytest.mark.parametrize("start", ["initial", "prior"])
+@pytest.mark.parametrize("symbols", [2, 30])
+def test_several_sequences_are_swept_as_one(bits, start, symbols):
+    initial, transition, emission, observations = trained(4, 3, symbols, 1_500)
+    weights = {start: initial, "transition": transition, "emission": emission, "final": [3, 0.5, 0]}
+    runs = HMM(**weights, stochastic=False).observe_all(np.split(observations, [1, 2, 9, 700, 704]))
+    with working_precision(96):
+        lower, upper = ends_of(hardware.likelihood([run.chain for run in runs], bits))
+    assert lower <= math.prod(run.likelihood() for run in runs) <= upper < lower * (1 + F(1, 10**9))
+
+
+def test_sequences_under_different_weights_are_not_joined():
+    runs = LEDGER.observe([0, 1]), LEDGER.observe([0, 1], transitions=[[[1, 0], [0, 1]]])
+    with pytest.raises(OutOfReachError):
+        hardware.likelihood([run.chain for run in runs])
+
+
+def test_long_lists_of_floats_are_kept_as_an_array():
+    *arrays, observations = trained(1, 3, 4_000, 20)
+    run = HMM(*(array.tolist() for array in arrays)).observe(observations)
+    exact = HMM(*(np.vectorize(meant)(array).tolist() for array in arrays), stochastic=False)
+    assert run.chain.is_lazy
+    assert run.likelihood() == exact.observe(observations).likelihood()
 
 
 def test_a_chain_that_never_forgets_is_swept_in_one_lane():

@@ -10,11 +10,11 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from exacthmm.core.numbers.reals import Enclosed
 from exacthmm.errors import InputError
 from exacthmm.mistakes import CATALOGUE, Mistake
 from exacthmm.mistakes.mistake import Answer
 from exacthmm.verify import causes
+from tests.enclosures import Scripted
 from tests.examples import MODEL, results_of
 
 exactly = np.vectorize(Fraction, otypes=[object])
@@ -254,5 +254,5 @@ def test_a_mistake_that_cannot_be_computed_explains_nothing(named):
     def refuse(*_):
         raise InputError("no value")
 
-    slip = answers(Enclosed(refuse, refuse))
+    slip = answers(Scripted(refuse, refuse))
     assert named(layer(9), "{likelihood: 0.123, scale: ln}", slip=slip) == [None]

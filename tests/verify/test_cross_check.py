@@ -6,13 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exacthmm.core import Enclosed, Problem, Query, Training
+from exacthmm.core import Problem, Query, Training
 from exacthmm.errors import ZeroEvidenceError
 from exacthmm.files.loading import load, parse
 from exacthmm.quantities import QUANTITIES
 from exacthmm.quantities.lookup import Truth
 from exacthmm.verify import verify_example
 from exacthmm.verify.cross_check import _SecondOpinion
+from tests.enclosures import Scripted
 from tests.examples import FIXTURES, MODEL, TABULAR, run, with_claims
 from tests.strategies import models, silent_runs
 
@@ -90,7 +91,7 @@ def test_nothing_is_said_of_a_cross_check_that_was_not_made():
 def test_a_fault_with_densities_would_be_noticed(name, monkeypatch):
     def faulty(truth, cell, right=Truth.of):
         true = right(truth, cell)
-        return Enclosed(lambda bits: true.ball(bits) * (1 + 2.0**-50), true.exact)
+        return Scripted(lambda bits: true.ball(bits) * (1 + 2.0**-50), true.exact)
 
     problem = load(FIXTURES / "models/thermometer.yaml").problem
     cell = cells(problem, QUANTITIES[name])[-1]

@@ -7,10 +7,10 @@ import pytest
 from flint import arb
 
 from exacthmm.core.numbers.printed import parse_number
-from exacthmm.core.numbers.reals import Enclosed
 from exacthmm.core.numbers.rounding import approximate
 from exacthmm.errors import TooLargeError
 from exacthmm.verify import digits
+from tests.enclosures import Scripted
 from tests.examples import MODEL, results_of, verdicts_of
 
 U = Fraction(1, 2**53)
@@ -28,7 +28,7 @@ def never_settled(text):
     def exact():
         raise TooLargeError("out of reach")
 
-    return Enclosed(lambda bits: arb(text) + arb(0, arb(2) ** -bits), exact)
+    return Scripted(lambda bits: arb(text) + arb(0, arb(2) ** -bits), exact)
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_approximations():
     assert approximate(never_settled("1"), "ln") == 0
     assert approximate(Fraction(0), "ln") is None
     assert approximate(Fraction(2), "ln") == Fraction("0.693147180559945309417232121458")
-    assert approximate(Enclosed(lambda _: arb("1e-200000"), None), "linear") == 0
+    assert approximate(Scripted(lambda _: arb("1e-200000"), None), "linear") == 0
 
 
 def test_the_relative_error_is_the_documented_one():

@@ -16,7 +16,7 @@ from flint import arb, arb_mat, fmpq, fmpz_mat
 from exacthmm.core.engine.chain import Chain, Matrix, Vector, Weight
 from exacthmm.core.engine.semirings import MAX_PRODUCT, Semiring
 from exacthmm.core.numbers import rationals
-from exacthmm.core.numbers.floats import FloatRow, LazyRow
+from exacthmm.core.numbers.lazy_rows import FloatRow, LazyRow
 from exacthmm.core.numbers.reals import ball_of
 
 Value = Any  # a Fraction, an Irrational, a sympy expression or a ball
@@ -150,10 +150,8 @@ class Balls(Arithmetic):
 
     def lift(self, chain: Chain) -> Chain:
         """Rows of floats are converted together, which is several times as quick."""
-        vectors = chain.evidence.distinct.values()
-        fresh: list[Any] = [
-            v for v in vectors if type(v.values) is FloatRow and self not in v.cache
-        ]
+        vectors: Any = (v for v in chain.evidence.distinct.values() if self not in v.cache)
+        fresh = [v for v in vectors if type(v.values) is FloatRow]
         if len(fresh) * len(chain.initial.values) > _MANY_FLOATS:
             from exacthmm.core.numbers.decimals import balls_of  # NumPy is slow to import
 

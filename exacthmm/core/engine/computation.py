@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import chain as concatenated
 from itertools import repeat
 from operator import is_
@@ -57,6 +56,7 @@ class Computation:
     row_bits: Callable[[], int]
     lost_bits: int
     in_hardware: Callable[[int], Any] = lambda _: None
+    is_dear: bool = False  # exactly, however short the answer
     _balls: dict[int, list[list[arb]]] = field(default_factory=dict)
     _window: tuple[range, Sequence[list[Value]]] = range(0), ()
     _too_large: tuple[int, TooLargeError] | None = None  # from which step on
@@ -84,7 +84,7 @@ class Computation:
         return self.exact()
 
     def is_cheap(self) -> bool:
-        return self.row_bits() * len(self.steps) <= self.arithmetic.cheap_bits
+        return not self.is_dear and self.row_bits() * len(self.steps) <= self.arithmetic.cheap_bits
 
     def exact(self) -> list[list[Value]]:
         if len(self.steps) > 1:
@@ -124,12 +124,12 @@ class Computation:
         for index, row in enumerate(table):
             for position, value in enumerate(row):
                 if value is None:
-                    row[position] = rounding(self._cell(index, position))
+                    row[position] = rounding(_Cell(self, index, position))
         return table
 
     def enclosed(self) -> list[list[Enclosed]]:
         return [
-            [self._cell(index, position) for position in range(len(row))]
+            [_Cell(self, index, position) for position in range(len(row))]
             for index, row in enumerate(self.balls())
         ]
 
@@ -192,14 +192,21 @@ class Computation:
             self._too_large = window.start, error
             raise
 
-    def _cell(self, index: int, position: int) -> Enclosed:
-        return Enclosed(
-            partial(self._ball, index, position), lambda: self.exact_row(index)[position]
-        )
-
-    def _ball(self, index: int, position: int, precision: int) -> arb:
-        return self.balls(precision)[index][position]
-
     def _computed(self, arithmetic: Arithmetic) -> Iterable[list[Value]]:
         rows = self.formula(arithmetic, self.steps)
         return tracked(rows, len(self.steps), "filling a table") if len(self.steps) > 1 else rows
+
+
+class _Cell(Enclosed):
+    """One object and no closure, since a search for causes makes millions."""
+
+    __slots__ = ("_index", "_position", "_table")
+
+    def __init__(self, table: Computation, index: int, position: int) -> None:
+        self._table, self._index, self._position = table, index, position
+
+    def ball(self, precision: int) -> arb:
+        return self._table.balls(precision)[self._index][self._position]
+
+    def exact(self) -> Value:
+        return self._table.exact_row(self._index)[self._position]

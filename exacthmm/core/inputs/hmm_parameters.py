@@ -23,12 +23,13 @@ from exacthmm.core.inputs.silent_states import (
 )
 from exacthmm.core.inputs.weights import Listed, Row, WeightReader, entries_of, grid_of
 from exacthmm.core.numbers.densities import Densities
-from exacthmm.core.numbers.floats import FloatRow
+from exacthmm.core.numbers.lazy_rows import FloatRow, is_array_row, table_of
 from exacthmm.core.numbers.reals import Scale
 from exacthmm.errors import InputError, one_of, quoted
 
 ORIENTATIONS = ("rows", "columns")
 _LARGE = 100  # entries; fewer are converted at once
+_LONG = 10_000  # entries in lists, which repay importing NumPy
 
 Entries = Sequence[Any]
 StartName = Literal["initial", "prior"]
@@ -85,12 +86,14 @@ class RowReader(WeightReader):
 
     def _grid(self, given: Any, columns: Labels, where: Where, transposed: bool) -> list[Entries]:
         """One row a state. A large array of floats stays an array."""
-        if self.scale == "linear" and _is_a_large_table(given):
+        stored = table_of(given) if type(given) is list and not transposed else None
+        if stored is not None and stored.shape == (len(self.states), len(columns)):
+            return given  # type: ignore[no-any-return]
+        if self.scale == "linear" and _is_a_large_table(given := _packed(given)):
             table = given.T if transposed else given
             fits = table.shape == (len(self.states), len(columns))
             if fits and 0 <= table.min() <= table.max() < math.inf:
-                own = table.copy()
-                return [FloatRow(row, own) for row in own]
+                return [*FloatRow.all_of(table.copy())]
         if transposed:
             return _transposed(grid_of(given, columns, self.states, where))
         return grid_of(given, self.states, columns, where)
@@ -315,9 +318,21 @@ def _is_a_large_table(given: Any) -> bool:
     return is_array and _LARGE <= given.size <= limits.PARAMETERS
 
 
+def _packed(given: Any) -> Any:
+    """Long lists of floats, as from JSON, become an array."""
+    is_listed = type(given) is list and {*map(type, given)} == {list}
+    if not (is_listed and len(given) * len(given[0]) >= _LONG and len({*map(len, given)}) == 1):
+        return given
+    if any({*map(type, row)} != {float} for row in given):
+        return given
+    import numpy as np
+
+    return np.array(given)
+
+
 def _names(given: object, where: Where) -> list[Label]:
     """A mapping's keys; for a list 0, 1, 2..."""
-    if shape := getattr(given, "shape", None):
+    if shape := getattr(given.array if is_array_row(given) else given, "shape", None):
         return list(range(shape[0]))
     return list(given if isinstance(given, Mapping) else range(len(as_list(given, where))))
 

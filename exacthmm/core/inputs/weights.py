@@ -13,8 +13,9 @@ from exacthmm import limits
 from exacthmm.core.engine.arithmetic import INTEGERS, IRRATIONALS, Arithmetic
 from exacthmm.core.engine.chain import ZERO, Weight
 from exacthmm.core.inputs.labels import Labels, Where, as_list, describe
-from exacthmm.core.numbers.floats import FloatRow, as_typed
+from exacthmm.core.numbers.floats import as_typed
 from exacthmm.core.numbers.irrational import Irrational, power
+from exacthmm.core.numbers.lazy_rows import is_array_row
 from exacthmm.core.numbers.printed import Printed, parse_number
 from exacthmm.core.numbers.reals import checked_scale
 from exacthmm.errors import InputError, quoted
@@ -98,7 +99,7 @@ class WeightReader:
 
     def row(self, entries: Sequence[Any], where: Where) -> Row:
         """The weights of entries that `entries_of` has put in order."""
-        if type(entries) is FloatRow:
+        if is_array_row(entries):
             return entries  # type: ignore[return-value]
         scale, row = self.scale, []
         for entry in entries:

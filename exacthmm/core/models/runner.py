@@ -21,7 +21,7 @@ Values = Value  # one value, or nested lists of them
 TableFormula = Callable[[Arithmetic, Chain, range], Iterable[list[Value]]]
 ValueFormula = Callable[[Arithmetic, Chain], Value]
 
-_WORTH_HARDWARE = 50_000  # edges x steps
+_LARGE = 50_000  # edges x steps
 
 
 class FormulaRunner(Immutable, GivesBounds):
@@ -48,7 +48,7 @@ class FormulaRunner(Immutable, GivesBounds):
             self._require_room()
             return formula(self.arithmetic, self.lifted(self.arithmetic))
         one = self._computation(lambda ring, chain, _: [[formula(ring, chain)]], range(1), 1)
-        one.in_hardware = partial(self._in_hardware, formula)
+        one.in_hardware = partial(in_hardware, formula, [self.chain])
         return one.rows(**form)[0][0]
 
     def table(
@@ -62,7 +62,7 @@ class FormulaRunner(Immutable, GivesBounds):
             self._require_room()
         computation = self._computation(self._for_states(formula), steps)
         if t is None and len(steps) > 1:
-            computation.in_hardware = partial(self._in_hardware, formula)
+            computation.in_hardware = partial(in_hardware, formula, [self.chain])
         return self._picked(computation.rows(**form), t, state)
 
     def table_over(
@@ -118,21 +118,8 @@ class FormulaRunner(Immutable, GivesBounds):
             self.arithmetic,
             lambda: self.exact_bits * (cells or self.chain.width),
             lost_bits=self.chain.length.bit_length() + 2,
+            is_dear=is_large([self.chain]),
         )
-
-    def _in_hardware(self, formula: Callable[..., Any], bits: int) -> Any:
-        """None where floats of so many bits have no route, would not pay, or cannot vouch."""
-        if not self.chain.is_lazy and len(self) * self.chain.width**2 < _WORTH_HARDWARE:
-            return None
-        from exacthmm.core.engine.fast import hardware  # NumPy is slow to import
-        from exacthmm.core.numbers.hardware_floats import OutOfReachError
-
-        with suppress(OutOfReachError):
-            if formula is sums.likelihood:
-                return hardware.likelihood(self.chain, bits)
-            if formula in (sums.filtered, sums.smoothed) and bits == DOUBLE:
-                return hardware.posteriors(self.chain, formula is sums.smoothed)
-        return None
 
     def _for_states(self, formula: TableFormula) -> TableFormula:
         """With one value for each name, where the chain has further vertices."""
@@ -166,3 +153,24 @@ class FormulaRunner(Immutable, GivesBounds):
         if len(self) > SHORT:
             what = "the size in bits of an exact value"
             limits.require(self.exact_bits, limits.EXACT_VALUE_BITS, what, USE_DIGITS)
+
+
+def is_large(chains: Sequence[Chain]) -> bool:
+    """Whether exact sums are slow, and hardware floats repay importing NumPy."""
+    steps = sum(chain.length for chain in chains)
+    return steps > SHORT and steps * chains[0].width ** 2 >= _LARGE
+
+
+def in_hardware(formula: Callable[..., Any], chains: Sequence[Chain], bits: int) -> Any:
+    """None where floats of so many bits have no route, would not pay, or cannot vouch."""
+    if not (is_large(chains) or chains[0].is_lazy):
+        return None
+    from exacthmm.core.engine.fast import hardware  # NumPy is slow to import
+    from exacthmm.core.numbers.hardware_floats import OutOfReachError
+
+    with suppress(OutOfReachError):
+        if formula is sums.likelihood:
+            return hardware.likelihood(chains, bits)
+        if formula in (sums.filtered, sums.smoothed) and bits == DOUBLE:
+            return hardware.posteriors(chains[0], formula is sums.smoothed)
+    return None

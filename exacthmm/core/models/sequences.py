@@ -1,6 +1,7 @@
 """Independent sequences under one model."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TypeVar, Unpack
 
 from exacthmm.core.engine import sums
@@ -8,6 +9,7 @@ from exacthmm.core.engine.arithmetic import Arithmetic, Value
 from exacthmm.core.engine.bounds import GivesBounds
 from exacthmm.core.engine.chain import Chain, in_series
 from exacthmm.core.engine.computation import Computation, Form
+from exacthmm.core.models.runner import in_hardware, is_large
 from exacthmm.core.models.trellis import Trellis
 
 Kind = TypeVar("Kind", bound=Trellis)
@@ -18,12 +20,18 @@ class Sequences(tuple[Kind, ...], GivesBounds):
 
     def likelihood(self, **form: Unpack[Form]) -> Value:
         """The product of the sequences' likelihoods."""
-        return Computation.of_row(
-            lambda arithmetic: [joint_likelihood(arithmetic, [run.chain for run in self])],
+        chains = [run.chain for run in self]
+        one = Computation.of_row(
+            lambda arithmetic: [joint_likelihood(arithmetic, chains)],
             self[0].arithmetic,
             lambda: sum(run.exact_bits for run in self),
             sum(map(len, self)).bit_length() + 2,
-        ).rows(**form)[0][0]
+        )
+        one.in_hardware, one.is_dear = (
+            partial(in_hardware, sums.likelihood, chains),
+            is_large(chains),
+        )
+        return one.rows(**form)[0][0]
 
 
 def joint_likelihood(arithmetic: Arithmetic, chains: Sequence[Chain]) -> Value:

@@ -16,7 +16,7 @@ from exacthmm.core.enumeration import Enumeration
 from exacthmm.core.inputs.labels import Label, Labels, as_list, split
 from exacthmm.core.inputs.layers import read_chain, read_layers
 from exacthmm.core.inputs.weights import Listed, WeightReader
-from exacthmm.core.models.runner import FormulaRunner, TableFormula, Values
+from exacthmm.core.models.runner import FormulaRunner, TableFormula, Values, in_hardware
 from exacthmm.core.models.signatures import ByState, OfPath, by_state, one_value
 from exacthmm.core.notebook import ShownInNotebooks
 from exacthmm.core.numbers.reals import Scale
@@ -272,7 +272,7 @@ class Trellis(FormulaRunner, ShownInNotebooks):
             return ([*sums.emitting(chain, row)] for row in formula(arithmetic, chain, steps))
 
         computation = self._computation(emitting, range(len(self)))
-        computation.in_hardware = partial(self._in_hardware, formula)
+        computation.in_hardware = partial(in_hardware, formula, [self.chain])
         tied = computation.maximisers()
         return [
             tuple(labels.names[i] for i in positions)

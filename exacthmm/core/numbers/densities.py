@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 from flint import arb
 
-from exacthmm.core.numbers.floats import LazyRow, as_typed
+from exacthmm.core.numbers.floats import as_typed
 from exacthmm.core.numbers.irrational import power, rational_ball, square_root
+from exacthmm.core.numbers.lazy_rows import LazyRow
 from exacthmm.core.numbers.precision import current_precision
 
 Number = Any  # a Fraction, an Irrational or a ball

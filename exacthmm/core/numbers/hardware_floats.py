@@ -1,14 +1,16 @@
 """Exact weights as NumPy floats of some `kind`: each within two roundings, or else NaN."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import cache
 from itertools import groupby
+from math import isnan
 from typing import Any
 
 import numpy as np
 
 from exacthmm.core.numbers.decimals import MOST_PLACES, Decimals
-from exacthmm.core.numbers.floats import FloatRow
+from exacthmm.core.numbers.lazy_rows import BinaryRow, FloatRow
 from exacthmm.core.numbers.precision import working_precision
 from exacthmm.core.numbers.reals import ball_of
 
@@ -41,10 +43,10 @@ def roundoff(kind: Kind) -> float:
 def of_rows(rows: Sequence[Sequence[Any]], kind: Kind) -> Floats:
     """End to end. Those that are arrays are never unpacked."""
     parts = [np.empty(0, kind)]
-    for width, alike in groupby(rows, lambda row: type(row) is FloatRow and row.array.itemsize):
+    for storage, alike in groupby(rows, _storage):
         some: list[Any] = list(alike)
-        if width:
-            parts.append(of_array(np.concatenate([row.array for row in some]), kind))
+        if storage:
+            parts.append(of_array(np.concatenate([row.array for row in some]), kind, storage[1]))
             continue
         with working_precision(BALL_BITS):
             values = [x for row in some for x in (row.balls() if hasattr(row, "balls") else row)]
@@ -52,10 +54,12 @@ def of_rows(rows: Sequence[Sequence[Any]], kind: Kind) -> Floats:
     return np.concatenate(parts)
 
 
-def of_array(floats: Floats, kind: Kind) -> Floats:
-    """Of what its entries stand for."""
-    if floats.dtype == kind:
-        return np.where((floats == 0) | (np.abs(floats) > 2.0**-_RANGE), floats, np.nan)
+def of_array(floats: Floats, kind: Kind, is_binary: bool = False) -> Floats:
+    """Of what its entries stand for, as in a `FloatRow` or a `BinaryRow`."""
+    if is_binary or floats.dtype == kind:
+        return np.where(
+            (floats == 0) | (np.abs(floats) > 2.0**-_RANGE), floats.astype(kind, copy=False), np.nan
+        )
     pieces = []
     for piece in np.array_split(floats, len(floats) // _PIECE + 1):
         units, places, others = Decimals.of(piece)
@@ -67,22 +71,30 @@ def of_array(floats: Floats, kind: Kind) -> Floats:
 def of_values(values: Sequence[Any], kind: Kind) -> Floats:
     """Of exact numbers or balls."""
     with working_precision(BALL_BITS):
-        high, low = np.array([*map(_two_doubles, values)]).reshape(-1, 2).T
-    return high.astype(kind) + low
+        high = [*map(_nearest_double, values)]
+        low = [*map(_rest, values, high)] if kind is np.longdouble else 0
+    return np.array(high, kind) + np.array(low)
 
 
-def _two_doubles(value: Any) -> tuple[float, float]:
-    """The nearest, and what that leaves."""
+def _storage(row: Any) -> tuple[int, bool] | None:
+    is_floats = type(row) is FloatRow or type(row) is BinaryRow
+    return (row.array.itemsize, type(row) is BinaryRow) if is_floats else None
+
+
+def _nearest_double(value: Any) -> float:
     if not hasattr(value, "denominator"):
         ball = ball_of(value)
         is_tight = ball.rel_accuracy_bits() > 70 and 2.0**-_RANGE < abs(ball) < 2.0**_RANGE
-        high = float(ball) if is_tight or ball.is_zero() else np.nan
-        return high, float(ball - high)
+        return float(ball) if is_tight or ball.is_zero() else np.nan
     top, bottom = int(value.numerator), int(value.denominator)
-    if abs(top.bit_length() - bottom.bit_length()) >= _RANGE:
-        return np.nan, np.nan
-    numerator, denominator = (high := top / bottom).as_integer_ratio()
-    return high, (top * denominator - numerator * bottom) / (bottom * denominator)
+    return top / bottom if abs(top.bit_length() - bottom.bit_length()) < _RANGE else np.nan
+
+
+def _rest(value: Any, near: float) -> float:
+    if type(value) is not Fraction or isnan(near):
+        return float(ball_of(value) - near)
+    (top, bottom), (numerator, denominator) = value.as_integer_ratio(), near.as_integer_ratio()
+    return (top * denominator - numerator * bottom) / (bottom * denominator)
 
 
 @cache

@@ -1,7 +1,5 @@
 """Comparing a real number, or its logarithm, with a fraction, and never being wrong about it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, get_args
 
@@ -26,12 +24,18 @@ _ON_A_BOUNDARY = (
 )
 
 
-@dataclass(frozen=True, slots=True)
 class Enclosed:
     """A value that is cheap to enclose in a ball, and costly to have exactly."""
 
-    ball: Callable[[int], arb]  # from a precision in bits
-    exact: Callable[[], Fraction | Irrational]  # may raise TooLargeError
+    __slots__ = ()
+
+    def ball(self, precision: int) -> arb:
+        """Accurate to about so many bits."""
+        raise NotImplementedError
+
+    def exact(self) -> Fraction | Irrational:
+        """May raise TooLargeError."""
+        raise NotImplementedError
 
 
 Real = Fraction | Irrational | Enclosed

@@ -21,6 +21,7 @@ from exacthmm.files.tables.cells import TextCell, is_blank, is_entry, is_nothing
 from exacthmm.files.tables.factors import with_unit
 from exacthmm.files.tables.grids import Grid, read_grid
 from exacthmm.files.tables.headings import Margin, margin_of
+from exacthmm.files.tables.large import large_table
 from exacthmm.files.tables.layouts import Placed, along_names, as_matrix
 from exacthmm.files.tables.printed_arrays import Pasted, number_in
 from exacthmm.files.yaml_tree import Entries, Items, Node, Text, bare
@@ -185,6 +186,8 @@ def headings_of(node: Text, other_than: Labels | None = None) -> list[str]:
 
     Where it has none, they are 0, 1, 2...
     """
+    if (large := large_table(node)) and not (large.top or large.side):
+        return [*map(str, range(large.cells.shape[1]))]
     grid = _grid(node, other_than.names if other_than else ())
     top, side = [cell.text for cell in grid[0]], [row[0].text for row in grid]
     if any(is_number(text) and not text.isdecimal() for text in top) or len(grid) < 2:

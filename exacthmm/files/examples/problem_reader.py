@@ -18,6 +18,7 @@ from exacthmm.files.examples.sequences import as_pasted, names_node
 from exacthmm.files.notation.vocabulary import Vocabulary
 from exacthmm.files.stored import Stored
 from exacthmm.files.tables.headings import Margin
+from exacthmm.files.tables.large import large_table
 from exacthmm.files.yaml_tree import Entries, Items, Node, Text, bare
 
 _OF_A_PROFILE = ("alignment", "threshold", "pseudocount", "added_to")
@@ -200,6 +201,10 @@ class ProblemReader:
                     and (ends := forms.without_ends(keys[key], states))
                 ):
                     self._adopt("final", ends, key)
+                continue
+            large = large_table(node) if self.scale == "linear" and not by_columns else None
+            if rows := large and large.rows(states, columns):
+                self.stored.arrays[key], self.stored.lines[key] = rows, keys.pop(key).line
                 continue
             axes = "state", "to" if key == "transition" else "symbol"
             with self.locating(key):

@@ -3,14 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 
 from exacthmm.core import HMM, Problem
+from exacthmm.core.numbers.lazy_rows import BinaryRow, is_array_row, table_of
 
 Row = Sequence[Fraction]
 Rows = Sequence[Row]
+_LARGE = 10_000  # entries
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ class CheckCase:
 
     @property
     def has_zeros(self) -> bool:
-        return not all(map(all, self.rows()))
+        return not all(row.array.all() if is_array_row(row) else all(row) for row in self.rows())
 
     @property
     def traits(self) -> set[str]:
@@ -74,7 +77,7 @@ class CheckCase:
         }
         return {name for name, holds in traits.items() if holds}
 
-    @property
+    @cached_property
     def size(self) -> tuple[int, ...]:
         """The order in which cases count as smaller."""
         ugliness = sum(weight.denominator.bit_length() for row in self.rows() for weight in row)
@@ -106,8 +109,15 @@ class CheckCase:
         return Problem(tuple(runs), model)
 
 
+def as_doubles(weights: Any) -> Any:
+    table = table_of(weights)
+    return np.array(weights if table is None else table, np.float64)
+
+
 def exact_values(floats: Any) -> Any:
-    """An array as nested lists of fractions. A value that repeats is converted once."""
+    """An array as nested lists of fractions. Those of a large matrix are made as they are read."""
+    if floats.ndim == 2 and floats.size > _LARGE:
+        return BinaryRow.all_of(floats)
     distinct, positions = np.unique(floats, return_inverse=True)
     fractions = np.array([*map(Fraction, distinct.tolist())], object)
     return fractions[positions].reshape(floats.shape).tolist()

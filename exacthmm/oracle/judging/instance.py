@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from exacthmm.core import PARTS, Problem, Training
-from exacthmm.oracle.cases.case import CheckCase, exact_values
+from exacthmm.oracle.cases.case import CheckCase, as_doubles, exact_values
 from exacthmm.oracle.conventions import Conventions
 from exacthmm.oracle.judging.reference import Array, Reference, reestimated
 from exacthmm.oracle.operations import PATHS_ASKED, Operation
@@ -23,7 +23,7 @@ class Instance:
         self.conventions = conventions
         self.k = k
         self.floats: dict[str, Array] = {
-            name: np.array(weights, np.float64).astype(conventions.dtype).astype(np.float64)
+            name: as_doubles(weights).astype(conventions.dtype).astype(np.float64)
             for name in _WEIGHTS
             if (weights := getattr(case, name)) is not None
         }

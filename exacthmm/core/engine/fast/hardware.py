@@ -8,6 +8,7 @@ doubles, and 2^-64 for extended floats.
 """
 
 import math
+from collections.abc import Sequence
 from functools import reduce
 from typing import Any
 
@@ -31,14 +32,14 @@ def roundings(steps: int, states: int) -> int:
     return (steps + 1) * (states + 5)
 
 
-def likelihood(chain: Chain, bits: int = 53) -> arb:
-    """A ball around P(y), at the working precision. Raises OutOfReachError."""
-    return _total(ScaledWeights(chain, kind_with(bits)))
+def likelihood(chains: Sequence[Chain], bits: int = 53) -> arb:
+    """A ball around the product of their P(y), at the working precision. Raises OutOfReachError."""
+    return _total(ScaledWeights(chains, kind_with(bits)))
 
 
 def posteriors(chain: Chain, smoothed: bool) -> tuple[Floats, Floats]:
     """Lower and upper bounds on the filtered or smoothed table. Raises OutOfReachError."""
-    weights = ScaledWeights(chain, np.float64)
+    weights = ScaledWeights([chain], np.float64)
     evidence, *upper = weights.evidence
     if upper and not smoothed:
         raise OutOfReachError

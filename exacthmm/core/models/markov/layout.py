@@ -11,7 +11,7 @@ from exacthmm.core.inputs.silent_states import Silence
 from exacthmm.core.models.markov import silent
 from exacthmm.core.models.markov.reestimation import Parameters
 from exacthmm.core.numbers.densities import Densities, DensityRow, Evidence, is_listed
-from exacthmm.core.numbers.floats import FloatRow, table_of
+from exacthmm.core.numbers.lazy_rows import table_of
 from exacthmm.core.pooled import OnDemand, Pooled
 
 _MANY = 50  # distinct observations, whose densities are then made only as they are needed
@@ -72,7 +72,7 @@ def _emitted(parameters: Parameters) -> Callable[[Any], Sequence[Weight]]:
     emission = parameters.emission
     if not hasattr(emission, "density"):
         if (table := table_of(emission)) is not None:
-            return lambda symbol: FloatRow(table[:, symbol])
+            return lambda symbol: type(emission[0])(table[:, symbol])
         return lambda symbol: [row[symbol] for row in emission]
     densities = [*map(emission.density, range(len(parameters.initial)))]
     return lambda point: [density(point) for density in densities]
