@@ -43,6 +43,11 @@ class Pooled(Generic[Item]):
     def part(self, start: int, stop: int | None = None) -> "Pooled[Item]":
         return Pooled(self.distinct, self.order[start:stop])
 
+    @property
+    def source(self) -> Any:
+        """What all the items are made from, if that is done on demand."""
+        return getattr(getattr(self.distinct, "make", None), "source", None)
+
     def after(self, first: Item) -> "Pooled[Item]":
         """With one more item in front."""
         key = object()

@@ -2,7 +2,7 @@
 
 A value is "within e" if it lies between 1 - e and 1 / (1 - e) times the truth. Assumes IEEE 754
 rounding to nearest, a matrix product that adds products in some order, and no underflow, which the
-code tests for. Every value is then a sum of non-negative terms with a known count of roundings.
+code prevents. Every value is then a sum of non-negative terms with a known count of roundings.
 
 Method: induction and z3.
 Covers: all non-negative weights, every K and every length, while the error is under 1/10.
@@ -48,9 +48,9 @@ def test_the_count_of_roundings_covers_every_step():
 def test_a_share_under_lower_evidence_is_off_by_no_more_than_the_total():
     # Raising evidence raises every path, so a part gains no more than the whole does.
     part, whole, true_part, true_whole, lacking = z3.Reals("part whole PART WHOLE lacking")
-    share, truth = part / whole, true_part / true_whole
+    lower, upper = hardware.around_share(part / whole, 0, lacking)
     prove(
-        z3.And(share * (1 - lacking) <= truth, truth <= share + lacking),
+        z3.And(lower <= true_part / true_whole, true_part / true_whole <= upper),
         given=[
             z3.And(part >= 0, part <= whole, whole > 0, true_whole <= whole * (1 + lacking)),
             z3.And(part <= true_part, true_part - part <= true_whole - whole),

@@ -1,5 +1,6 @@
 """The engine against a plain Fraction loop and hmmlearn, from making the model to the answer."""
 
+import logging
 import math
 import random
 import re
@@ -7,6 +8,7 @@ import subprocess
 import sys
 from fractions import Fraction
 from pathlib import Path
+from pydoc_data.topics import topics
 from typing import NamedTuple
 
 import numpy as np
@@ -77,6 +79,18 @@ def trained_case(seed, k, m, length):
     return Case(*rows, rng.integers(0, m, length))
 
 
+def fitted_case(seed, k, symbol, length):
+    """Trained on the letters or words of Python's own help, which leaves many tiny weights."""
+    text = re.sub("[^a-z]+", " ", " ".join(topics.values()).lower())
+    _, observations = np.unique(re.findall(symbol, text)[:length], return_inverse=True)
+    model = CategoricalHMM(
+        k, n_iter=200, tol=-math.inf, implementation="scaling", random_state=seed
+    )
+    logging.getLogger("hmmlearn").setLevel(logging.ERROR)
+    model.fit(observations[:, None])
+    return Case(model.startprob_, model.transmat_, model.emissionprob_, observations)
+
+
 def log(fraction):
     return math.log(fraction.numerator) - math.log(fraction.denominator)
 
@@ -136,6 +150,7 @@ def targets(seed):
 
 
 TRAINED = ((4, 4, 100_000), (15, 64, 20_000), (45, 10_000, 2_000))
+FITTED = ((4, ".", 50_000), (15, ".", 20_000), (30, "[a-z]+", 10_000))
 OF_ARRAYS = {
     "log-likelihood, 12 digits": (lambda run: run.likelihood(digits=12, scale="ln"), "score"),
     "log-likelihood, 17 digits": (lambda run: run.likelihood(digits=17, scale="ln"), "score"),
@@ -145,10 +160,9 @@ OF_ARRAYS = {
 
 
 def trained(seed):
-    """From NumPy arrays of Dirichlet-random floats to the answer."""
+    """From NumPy arrays to the answer."""
 
-    def cell(job, method, k, m, length):
-        example = trained_case(seed, k, m, length)
+    def cell(job, method, example):
         ours, (model, column), shares = timed(lambda: job(example.run())), example.floats(), []
         for model.implementation in ("log", "scaling"):
             theirs = timed(lambda: getattr(model, method)(column))
@@ -159,9 +173,14 @@ def trained(seed):
             assert is_tied or close(ours.answer, theirs.answer), "the answers differ"
         return f"{duration(ours.seconds)}: {shares[0]} ({shares[1]})"
 
-    header = ["K, M, T", *(f"{k}, {m:,}, {length:,}" for k, m, length in TRAINED)]
-    rows = ([name, *(cell(*job, *size) for size in TRAINED)] for name, job in OF_ARRAYS.items())
-    show("Trained models, beside hmmlearn's default mode (and its `scaling`)", header, rows)
+    for title, examples in (
+        ("Dirichlet-random", [trained_case(seed, *size) for size in TRAINED]),
+        ("Baum-Welch", [fitted_case(seed, *size) for size in FITTED]),
+    ):
+        sizes = ((*each.emission.shape, len(each.observations)) for each in examples)
+        header = ["K, M, T", *(", ".join(f"{n:,}" for n in size) for size in sizes)]
+        rows = ([name, *(cell(*job, e) for e in examples)] for name, job in OF_ARRAYS.items())
+        show(f"{title} models, beside hmmlearn's default mode (and its `scaling`)", header, rows)
 
 
 SHAPES = [
@@ -202,6 +221,18 @@ def uses(seed):
     theirs = timed(lambda: model.score(column, [10] * 10_000))
     assert close(ours.answer, theirs.answer)
     add("log-likelihood of 10,000 sequences of 10", ours.seconds, theirs.seconds, "`score`")
+
+    tagger = trained_case(seed, 45, 10_000, 20_000)
+    sentences, (model, column) = np.split(tagger.observations, 1_000), tagger.floats()
+    for job, method in (
+        (lambda runs: runs.likelihood(digits=12, scale="ln"), "score"),
+        (lambda runs: [state for run in runs for state in run.best_path()], "predict"),
+    ):
+        ours = timed(lambda job=job: job(HMM(*tagger[:3]).observe_all(sentences)))
+        theirs = timed(lambda method=method: getattr(model, method)(column, [20] * 1_000))
+        assert close(ours.answer, theirs.answer)
+        what = "log-likelihood, 12 digits," if method == "score" else "best paths"
+        add(f"{what} of a tagger's 1,000 sentences", ours.seconds, theirs.seconds, f"`{method}`")
 
     example = case(seed, 1_000)
     matrices = [case(seed + t, 1).transition for t in range(999)]

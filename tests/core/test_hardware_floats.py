@@ -156,6 +156,20 @@ def test_long_lists_of_floats_are_kept_as_an_array():
     assert run.likelihood() == exact.observe(observations).likelihood()
 
 
+@pytest.mark.parametrize("least", [1e-40, 1e-250, 1e-300, 5e-324])
+def test_weights_that_training_has_all_but_removed_do_not_stop_floats(least):
+    initial, transition, emission, observations = trained(3, length=90, sparse=True)
+    arrays = (np.maximum(array, least) for array in (initial, transition, emission))
+    run = HMM(*arrays).observe(observations)
+    assert vouches_rightly(run) == 2  # all but the filtered table
+
+
+def test_a_negligible_weight_that_decides_the_total_is_not_passed_over():
+    """The second state starts 1e-40 behind, and gains a factor of 9 at each step."""
+    model = HMM([1, 1e-40], [[1, 0], [0, 1]], [[0.1, 0.9], [0.9, 0.1]], stochastic=False)
+    assert [vouches_rightly(model.observe([0] * length)) for length in (2, 40)] == [2, 0]
+
+
 def test_a_chain_that_never_forgets_is_swept_in_one_lane():
     run = HMM([0.5, 0.5], [[1, 0], [0, 1]], [[0.51, 0.49], [0.48, 0.52]]).observe([0, 1, 1] * 3_000)
     assert vouches_rightly(run) == 2

@@ -1,8 +1,11 @@
 """`check --data`: an implementation on the user's own model and sequences."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 
+from exacthmm.oracle.cases.given import hmm_case
 from tests.oracle.implementations import ARRAYS, CORRECT, FAULTY
 from tests.oracle.support import command, reported
 
@@ -64,3 +67,24 @@ def test_unusable_data_is_refused_with_its_file(arrays, message, tmp_path):
     assert done.returncode == 2
     assert message in " ".join(done.stderr.split())
     assert "model.npz" in done.stderr
+
+
+def test_a_large_table_is_taken_at_its_binary_values():
+    emission, observations = RNG.dirichlet([1] * 2_000, 6), [7, 1_999]
+    arrays = dict(zip(("initial", "transition"), CHAIN.values(), strict=True))
+    run = (
+        hmm_case("data/one", arrays | {"emission": emission, "observations": observations})
+        .problem()
+        .run()
+    )
+    start, moves, emits = (np.vectorize(Fraction)(a) for a in (*CHAIN.values(), emission))
+    assert run.chain.is_lazy
+    assert run.likelihood() == (start * emits[:, 7]) @ moves @ emits[:, 1_999]
+
+
+@pytest.mark.parametrize("name", ["log_float32", "forward_transposed"])
+def test_a_large_model_is_judged_and_shrunk_like_a_small_one(name, tmp_path):
+    large = MODEL | {"emission": RNG.dirichlet([1] * 2_000, 6)}
+    report = reported(FILES[name], *saved(tmp_path, **large))
+    causes = [failure["cause"] for failure in report["failures"]]
+    assert causes == ([] if name == "log_float32" else ["transposed-transition"])

@@ -60,6 +60,11 @@ def one_rounding_forgotten(right, steps, states):
     return right(steps, states - 1)
 
 
+@mistake_in(hardware.around_share)
+def half_of_what_is_lacking(right, share, radius, lacking):
+    return right(share, radius, lacking / 2)
+
+
 def share_with_the_radius_of_a_total(monkeypatch, proof):
     monkeypatch.setattr(hardware, "SHARE_RADIUS", hardware.TOTAL_RADIUS)
 
@@ -251,6 +256,7 @@ MISTAKES = {
         "no_posterior_changes": initial_ignored,
     },
     "rounding_bound": {
+        "a_share_under_lower_evidence_is_off_by_no_more_than_the_total": half_of_what_is_lacking,
         "errors_add_in_products_and_do_not_grow_in_sums": with_constant("SMALL", True),
         "the_count_of_roundings_covers_every_step": one_rounding_forgotten,
         "the_radii_enclose_a_total_and_a_share": share_with_the_radius_of_a_total,

@@ -1,5 +1,7 @@
 """Matrices and observations that an example keeps in files beside it."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 
@@ -66,3 +68,54 @@ def test_an_error_in_a_table_names_that_file_and_line(example):
     with pytest.raises(InputError) as caught:
         example("bad.csv")
     assert (caught.value.file[-7:], caught.value.line) == ("bad.csv", 2)
+
+
+TAGS, WORDS = list("NVAD"), [f"w{n}" for n in range(700)]
+
+
+def saved_tagger(folder, top, side, separator=",", turned=False, form="{!r}", corner="", slip=0):
+    """Its example, and the exact emissions."""
+    table = np.random.default_rng(0).dirichlet([1] * len(WORDS), len(TAGS))
+    table[2, 5] += slip
+    cells = [[*map(form.format, row)] for row in table.tolist()]
+    grid = [[name] * bool(side) + row for name, row in zip(side or TAGS, cells, strict=True)]
+    grid = [[corner] * bool(side) + top] * bool(top) + grid
+    grid = zip(*grid, strict=True) if turned else grid
+    (folder / "b.csv").write_text("".join(separator.join(row) + "\r\n" for row in grid))
+    (folder / "tagger.yaml").write_text(
+        f"states: {TAGS}\nsymbols: {WORDS}\ninitial: [1, 0, 0, 0]\ntransition: {[[0.25] * 4] * 4}\n"
+        "emission: {file: b.csv}\nobservations: w5 w9\n"
+    )
+    return folder / "tagger.yaml", tuple(tuple(map(Fraction, row)) for row in cells)
+
+
+@pytest.mark.parametrize("turned", [False, True])
+@pytest.mark.parametrize(
+    ("top", "side", "options"),
+    [
+        ([], [], {}),
+        ([], [], {"separator": " ", "form": "{:.18e}"}),
+        (WORDS, TAGS, {}),
+        (WORDS, [], {"separator": "\t"}),
+        ([], TAGS, {"separator": ";"}),
+    ],
+)
+def test_a_large_table_is_read_as_it_is_written_but_lazily(tmp_path, top, side, options, turned):
+    path, emission = saved_tagger(tmp_path, top, side, turned=turned, **options)
+    problem = load(path).problem
+    assert problem.run().chain.is_lazy
+    assert problem.model.emission == emission
+    assert problem.run().likelihood() == emission[0][5] * sum(row[9] for row in emission) / 4
+
+
+def test_a_large_table_in_another_order_goes_by_its_labels(tmp_path):
+    path, emission = saved_tagger(tmp_path, WORDS[::-1], TAGS[::-1], corner="state")
+    assert load(path).model.emission == tuple(row[::-1] for row in emission[::-1])
+    path, _ = saved_tagger(tmp_path, WORDS, TAGS[::-1])
+    assert load(path).model.emission == emission[::-1]
+
+
+def test_the_rows_of_a_large_table_are_still_checked(tmp_path):
+    with pytest.raises(InputError, match=r"row 'A' of `emission` sums to about 1\.01") as caught:
+        load(saved_tagger(tmp_path, WORDS, TAGS, slip=0.01)[0])
+    assert caught.value.file.endswith("b.csv")

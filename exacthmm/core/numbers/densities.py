@@ -154,6 +154,9 @@ class Evidence:
         self.exact = _of_each_state(densities)
         self._in_balls: dict[int, list[Density]] = {}
 
+    def row(self, point: Point) -> "DensityRow":
+        return DensityRow(self, point)
+
     def in_balls(self) -> list[Any]:
         if (precision := current_precision()) not in self._in_balls:
             balls = type(self.densities)(*map(_as_balls, self.densities))

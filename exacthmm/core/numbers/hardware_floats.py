@@ -1,24 +1,29 @@
-"""Exact weights as NumPy floats of some `kind`: each within two roundings, or else NaN."""
+"""Exact weights as NumPy floats of some `kind`, each within two roundings.
+
+A result under `NORMAL` says only that the weight is under `TINY`, and is not 0. NaN says nothing.
+"""
 
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import groupby
-from math import isnan
 from typing import Any
 
 import numpy as np
 
 from exacthmm.core.numbers.decimals import MOST_PLACES, Decimals
-from exacthmm.core.numbers.lazy_rows import BinaryRow, FloatRow
+from exacthmm.core.numbers.lazy_rows import BinaryRow, Columns, FloatRow
 from exacthmm.core.numbers.precision import working_precision
 from exacthmm.core.numbers.reals import ball_of
+from exacthmm.core.pooled import Pooled
 
 Floats = Any  # an array
 Kind = Any  # np.float64, or np.longdouble where that has 64 bits
 
 BALL_BITS = 128
-_RANGE = 1_000  # powers of two, to either side of 1
+NORMAL, TINY = 2.0**-1022, 2.0**-890
+_MARK = 2.0**-1074
+_RANGE = 900  # powers of two, to either side of 1
 _PIECE = 2**13  # entries, whose temporary arrays stay in the cache
 
 
@@ -54,18 +59,28 @@ def of_rows(rows: Sequence[Sequence[Any]], kind: Kind) -> Floats:
     return np.concatenate(parts)
 
 
+def of_evidence(pool: Pooled[Any], kind: Kind) -> Floats:
+    """That of its distinct vectors, end to end. Columns of one table are never made singly."""
+    vectors: Any = pool.distinct
+    if not isinstance(pool.source, Columns) or None in (symbols := [*vectors.sources.values()]):
+        return of_rows([vector.values for vector in vectors.values()], kind)
+    return of_rows([pool.source.kind(pool.source.table.T[symbols].ravel())], kind)
+
+
 def of_array(floats: Floats, kind: Kind, is_binary: bool = False) -> Floats:
     """Of what its entries stand for, as in a `FloatRow` or a `BinaryRow`."""
     if is_binary or floats.dtype == kind:
-        return np.where(
-            (floats == 0) | (np.abs(floats) > 2.0**-_RANGE), floats.astype(kind, copy=False), np.nan
-        )
-    pieces = []
-    for piece in np.array_split(floats, len(floats) // _PIECE + 1):
+        return floats.astype(kind, copy=False)
+    pieces, is_tiny = [], np.abs(floats) < np.float64(TINY)
+    for piece in np.array_split(
+        np.where(is_tiny, floats.dtype.type(0), floats), len(floats) // _PIECE + 1
+    ):
         units, places, others = Decimals.of(piece)
         pieces.append(units / _powers_of_ten(kind)[places])
         pieces[-1][[*others]] = of_values([*others.values()], kind)
-    return np.concatenate(pieces)
+    values = np.concatenate(pieces)
+    values[is_tiny & (floats != 0)] = _MARK
+    return values
 
 
 def of_values(values: Sequence[Any], kind: Kind) -> Floats:
@@ -84,14 +99,19 @@ def _storage(row: Any) -> tuple[int, bool] | None:
 def _nearest_double(value: Any) -> float:
     if not hasattr(value, "denominator"):
         ball = ball_of(value)
-        is_tight = ball.rel_accuracy_bits() > 70 and 2.0**-_RANGE < abs(ball) < 2.0**_RANGE
-        return float(ball) if is_tight or ball.is_zero() else np.nan
+        if abs(ball) < TINY:
+            return 0.0 if ball.is_zero() else np.nan if ball.contains(0) else _MARK
+        return float(ball) if ball.rel_accuracy_bits() > 70 and abs(ball) < 2.0**_RANGE else np.nan
     top, bottom = int(value.numerator), int(value.denominator)
-    return top / bottom if abs(top.bit_length() - bottom.bit_length()) < _RANGE else np.nan
+    if abs(size := top.bit_length() - bottom.bit_length()) < _RANGE:
+        return top / bottom
+    return _MARK if size < 0 else np.nan
 
 
 def _rest(value: Any, near: float) -> float:
-    if type(value) is not Fraction or isnan(near):
+    if not abs(near) > NORMAL:
+        return 0.0
+    if type(value) is not Fraction:
         return float(ball_of(value) - near)
     (top, bottom), (numerator, denominator) = value.as_integer_ratio(), near.as_integer_ratio()
     return (top * denominator - numerator * bottom) / (bottom * denominator)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, Self, TypeGuard
+from typing import Any, NamedTuple, Self, TypeGuard
 
 from flint import arb
 
@@ -46,7 +46,7 @@ class ArrayRow(LazyRow):
         return [*type(self)(part)] if isinstance(index, slice) else self.read(part)
 
     def __iter__(self) -> Iterator[Fraction]:
-        return map(self.read, self.array if self._is_single else self.array.tolist())
+        return map(self.read, self.array)
 
     def sums_to_one(self) -> bool:
         """To within the last bits of floats."""
@@ -99,3 +99,17 @@ def table_of(rows: Sequence[Any]) -> Any:
         return None
     is_whole = len(table) == len(rows) and all(getattr(row, "table", None) is table for row in rows)
     return table if is_whole else None
+
+
+class Columns(NamedTuple):
+    """Those of the matrix behind some rows, each read as they are."""
+
+    table: Any
+    kind: type[ArrayRow]
+
+    @classmethod
+    def of(cls, rows: Sequence[Any]) -> Self | None:
+        return None if (table := table_of(rows)) is None else cls(table, type(rows[0]))
+
+    def row(self, column: int) -> ArrayRow:
+        return self.kind(self.table[:, column])

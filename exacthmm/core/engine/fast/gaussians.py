@@ -8,14 +8,13 @@ import numpy as np
 from exacthmm.core.engine.chain import Chain
 from exacthmm.core.engine.fast.elementary import exponentials
 from exacthmm.core.numbers import hardware_floats
-from exacthmm.core.numbers.densities import Gaussian, Points, half_distance, listed
-from exacthmm.core.numbers.hardware_floats import Floats, Kind, roundoff
+from exacthmm.core.numbers.densities import Evidence, Gaussian, Points, half_distance, listed
+from exacthmm.core.numbers.hardware_floats import TINY, Floats, Kind, roundoff
 from exacthmm.core.numbers.precision import working_precision
-from exacthmm.core.pooled import OnDemand
 
 _SLACK = 1.001  # on an error, for its own roundings and for products of two errors
 _WORST = 2.0**-20  # error of a logarithm that is of any use
-_NEGLIGIBLE = 150  # halvings below the largest density of a step
+_DEEPEST = 500  # halvings below the largest density of a step; the sweep neglects far less
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +28,7 @@ class Rough:
     def rounded(value: Floats, inherited: Floats = 0, times: int = 1) -> "Rough":
         """The least error covers any underflow."""
         own = np.abs(value.astype(float)) * (times * roundoff(value.dtype))
-        return Rough(value, (own + inherited) * _SLACK + 1e-300)
+        return Rough(value, (own + inherited) * _SLACK + 2 * TINY)
 
     @property
     def size(self) -> Floats:
@@ -48,10 +47,10 @@ class Rough:
 
 def log_densities(chain: Chain, kind: Kind) -> Rough | None:
     """[state, distinct observation], if the evidence is such densities and floats can hold them."""
-    vectors: Any = chain.evidence.distinct
-    evidence = vectors.make.evidence if isinstance(vectors, OnDemand) else None  # type: ignore[attr-defined]
-    if evidence is None or not isinstance(evidence.densities, Gaussian):
+    evidence = chain.evidence.source
+    if not (isinstance(evidence, Evidence) and isinstance(evidence.densities, Gaussian)):
         return None
+    vectors: Any = chain.evidence.distinct
 
     def rough(balls: Any) -> list[Rough]:
         return [Rough.rounded(x, times=2) for x in hardware_floats.of_values(balls, kind)]
@@ -70,16 +69,13 @@ def log_densities(chain: Chain, kind: Kind) -> Rough | None:
 
 
 def enclosed(logs: Rough) -> tuple[Floats, Floats, Floats]:
-    """Lower and upper bounds on each density, over a power of two for each observation.
-
-    A negligible one is taken as 0 and as larger than it is, so that neither table underflows.
-    """
+    """Lower and upper bounds on each density, over a power of two for each observation."""
     values, powers = exponentials(logs.value)
     shifts = powers.max(axis=0) + 1
-    powers = np.maximum(powers - shifts, -_NEGLIGIBLE)
+    powers = np.maximum(powers - shifts, -_DEEPEST)
     values *= np.ldexp(1.0, powers)
     spread = values * ((logs.error + (12 + 2 * logs.size) * roundoff(values.dtype)) * _SLACK)
-    return np.where(powers > -_NEGLIGIBLE, values - spread, 0), values + spread, shifts
+    return np.where(powers > -_DEEPEST, values - spread, 0), values + spread, shifts
 
 
 def _coordinates(points: Any, kind: Kind) -> tuple[Floats, Floats]:

@@ -42,11 +42,13 @@ class Algebra(Protocol):
 class Swept(NamedTuple):
     """`table` is [step of the stretch, state, start, lane], before that step's evidence.
 
-    `shifts` has what rescaling took out of each lane: before the table starts, and in all.
+    `last` is its row for the step at which the last lane stops, since that one may be shorter.
+    `shifts` has what rescaling took out of each lane: before that step, and in all.
     """
 
     starts: Columns
     table: Columns
+    last: Columns
     ends: Columns
     shifts: Indices
 
@@ -63,36 +65,41 @@ class Lanes:
         self.algebra, self.initial, self.evidence = algebra, initial, evidence[:, None]
         self.kinds, self.at = self._by_lane(kinds), self._by_lane(at)
 
-    def run(self, columns: Columns, kept: range, first: int = 0, lanes: Any = slice(None)) -> Swept:
-        """From step `first` of each stretch to its end, with a table of the `kept` steps."""
+    def run(
+        self, columns: Columns, with_table: bool = False, first: int = 0, lanes: Any = slice(None)
+    ) -> Swept:
+        """From step `first` of each stretch to its end."""
         algebra, kinds, at = self.algebra, self.kinds[:, lanes], self.at[:, lanes]
-        starts, shifts = columns, np.zeros((2, kinds.shape[1]), np.int64)
-        table = np.empty((len(kept), *columns.shape), columns.dtype)
+        starts = last = columns
+        stop, shifts = (self.length - 1) % self.span, np.zeros((2, kinds.shape[1]), np.int64)
+        table = np.empty((self.span * with_table, *columns.shape), columns.dtype)
         for step in tracked(range(first, self.span), self.span - first, "sweeping the trellis"):
-            if step in kept:
-                table[step - kept.start] = columns
-            if (step - first) % algebra.period == 0:
+            if with_table:
+                table[step] = columns
+            if step == stop:
+                last = columns.copy()
+            if step == first or step % algebra.period == 0:
                 columns, shift = algebra.rescaled(columns)
-                shifts[int(step >= kept.start) :] += shift
+                shifts[int(step >= stop) :] += shift
             columns = algebra.advance(columns, self.evidence.take(kinds[step], axis=2), at[step])
-        return Swept(starts, table, columns, shifts)
+        return Swept(starts, table, last, columns, shifts)
 
-    def from_guesses(self, kept: range) -> Swept | None:
+    def from_guesses(self, with_table: bool) -> Swept | None:
         """A run in which each lane ends where the next starts, or None if none is found.
 
         The first lane's start is known, so by induction every guess is then right, up to a factor.
         """
         ends = np.full((len(self.initial), 1, self.count), self.algebra.one)
         if self.count > 1:
-            ends = self.run(ends, range(0), max(self.span - self.algebra.run_up, 0)).ends
-        swept = self.run(self._handed_on(ends), kept)
+            ends = self.run(ends, first=max(self.span - self.algebra.run_up, 0)).ends
+        swept = self.run(self._handed_on(ends), with_table)
         for attempt in range(_GUESSES):
             starts = self._handed_on(swept.ends)
             if not len(mistaken := np.flatnonzero(self.algebra.differ(swept.starts, starts))):
                 return swept
             if attempt >= self.algebra.patience and 10 * len(mistaken) > 9 * (self.count - 1):
                 break  # this chain does not forget
-            again = self.run(starts[..., mistaken], kept, lanes=mistaken)
+            again = self.run(starts[..., mistaken], with_table, lanes=mistaken)
             for whole, part in zip(swept, again, strict=True):
                 whole[..., mistaken] = part
         return None

@@ -57,12 +57,12 @@ def arrivals(
     edges = algebra.sources.size
     count = min(isqrt(6 * len(kinds)), 2**15 // edges + 1, len(kinds) // algebra.run_up + 1)
     lanes = Lanes(algebra, count, initial, evidence, kinds, at)
-    swept = lanes.from_guesses(range(lanes.span))
+    swept = lanes.from_guesses(with_table=True)
     if swept is None and len(initial) * edges <= _AFFORDABLE:
-        swept = lanes.run(_true_starts(lanes), range(lanes.span))
+        swept = lanes.run(_true_starts(lanes), with_table=True)
     if swept is None:
         lanes = Lanes(algebra, 1, initial, evidence, kinds, at)
-        swept = lanes.run(initial[:, None, None], range(lanes.span))
+        swept = lanes.run(initial[:, None, None], with_table=True)
     return lanes.by_state(swept.table)  # type: ignore[no-any-return]
 
 
@@ -70,7 +70,7 @@ def _true_starts(lanes: Lanes) -> Scores:
     """Learn what each stretch does to every start state, then chain the stretches."""
     width = len(lanes.initial)
     identity = np.where(np.eye(width, dtype=bool), 0, IMPOSSIBLE)[:, :, None]
-    effects = lanes.run(identity, range(0)).ends
+    effects = lanes.run(identity).ends
     starts = np.empty((width, 1, lanes.count), np.int64)
     starts[:, 0, 0] = lanes.initial
     for lane in range(1, lanes.count):

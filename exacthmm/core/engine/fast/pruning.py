@@ -116,7 +116,7 @@ def _logarithms(rows: Sequence[Sequence[Weight]]) -> Floats:
     doubles = hardware_floats.of_rows(rows, np.float64)
     logs = np.where(doubles > 0, logarithms(doubles), np.nan)
     ends = np.cumsum([*map(len, rows)])
-    extreme = np.flatnonzero(np.isnan(doubles))
+    extreme = np.flatnonzero(~(doubles >= hardware_floats.NORMAL) & (doubles != 0))
     with working_precision(hardware_floats.BALL_BITS):
         log_of = cache(lambda weight: float(ball_of(weight).log()))
         for at, row in zip(extreme, ends.searchsorted(extreme, "right"), strict=True):

@@ -10,11 +10,11 @@ from exacthmm.core.inputs.observations import Observed
 from exacthmm.core.inputs.silent_states import Silence
 from exacthmm.core.models.markov import silent
 from exacthmm.core.models.markov.reestimation import Parameters
-from exacthmm.core.numbers.densities import Densities, DensityRow, Evidence, is_listed
-from exacthmm.core.numbers.lazy_rows import table_of
+from exacthmm.core.numbers.densities import Densities, Evidence, is_listed
+from exacthmm.core.numbers.lazy_rows import Columns
 from exacthmm.core.pooled import OnDemand, Pooled
 
-_MANY = 50  # distinct observations, whose densities are then made only as they are needed
+_MANY = 50  # distinct observations, whose weights are then made only as they are needed
 
 
 def compiler(
@@ -36,9 +36,9 @@ def compiler(
 
     def chain(observed: Observed) -> Chain:
         symbols = observed.after(None) if has_prior or silence else observed
-        if len(symbols.distinct) > _MANY and not silence and _are_exact(parameters.emission):
-            make = DensityVectors(Evidence(parameters.emission), vectors[None])
-            evidence = Pooled(OnDemand(symbols.distinct, make), symbols.order)
+        is_many = len(symbols.distinct) > _MANY and not silence
+        if is_many and (source := _lazy_source(parameters.emission)) is not None:
+            evidence = Pooled(OnDemand(symbols.distinct, Emitted(source, vectors)), symbols.order)
         else:
             for symbol in symbols.distinct.values():
                 if symbol not in vectors:
@@ -50,29 +50,35 @@ def compiler(
 
 
 @dataclass(frozen=True)
-class DensityVectors:
-    evidence: Evidence
-    missing: Vector
+class Emitted:
+    """Makes the evidence of one observation. Fast routes go to `source` for all of them at once."""
 
-    def __call__(self, point: Any) -> Vector:
-        return self.missing if point is None else Vector(DensityRow(self.evidence, point))
+    source: Evidence | Columns
+    shared: dict[Any, Vector]
+
+    def __call__(self, observation: Any) -> Vector:
+        if observation in self.shared:
+            return self.shared[observation]
+        return self.shared.setdefault(observation, Vector(self.source.row(observation)))
+
+
+def _lazy_source(emission: Any) -> Evidence | Columns | None:
+    if isinstance(emission, Densities):
+        return Evidence(emission) if _are_exact(emission) else None
+    return Columns.of(emission)
 
 
 def _are_exact(emission: Any) -> bool:
-    """Whether these are densities whose parameters are all fractions."""
-
-    def is_rational(part: Any) -> bool:
-        return all(map(is_rational, part)) if is_listed(part) else type(part) is Fraction
-
-    return isinstance(emission, Densities) and is_rational(emission)
+    """Whether the parameters of densities are all fractions."""
+    return all(map(_are_exact, emission)) if is_listed(emission) else type(emission) is Fraction
 
 
 def _emitted(parameters: Parameters) -> Callable[[Any], Sequence[Weight]]:
     """Each state's weight for an observation: a column of the table, or its densities there."""
     emission = parameters.emission
     if not hasattr(emission, "density"):
-        if (table := table_of(emission)) is not None:
-            return lambda symbol: type(emission[0])(table[:, symbol])
+        if columns := Columns.of(emission):
+            return columns.row
         return lambda symbol: [row[symbol] for row in emission]
     densities = [*map(emission.density, range(len(parameters.initial)))]
     return lambda point: [density(point) for density in densities]
