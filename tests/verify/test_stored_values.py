@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from exacthmm import InputError
+from exacthmm import HMM, InputError
 from exacthmm.files.loading import load
 from exacthmm.verify import verify_example
 
@@ -119,3 +119,11 @@ def test_the_rows_of_a_large_table_are_still_checked(tmp_path):
     with pytest.raises(InputError, match=r"row 'A' of `emission` sums to about 1\.01") as caught:
         load(saved_tagger(tmp_path, WORDS, TAGS, slip=0.01)[0])
     assert caught.value.file.endswith("b.csv")
+
+
+@pytest.mark.parametrize(("length", "is_exact"), [(30, True), (2_000, False)])
+def test_an_exact_value_is_reported_unless_it_would_be_slow(length, is_exact):
+    rng = np.random.default_rng(0)
+    arrays = (rng.dirichlet([1] * 45, shape) for shape in (None, 45, 45))
+    run = HMM(*arrays).observe(rng.integers(0, 45, length))
+    assert isinstance(run.likelihood(lazy=True), Fraction) == is_exact

@@ -56,7 +56,7 @@ class Computation:
     row_bits: Callable[[], int]
     lost_bits: int
     in_hardware: Callable[[int], Any] = lambda _: None
-    is_dear: bool = False  # exactly, however short the answer
+    is_dear: Callable[[], bool] = lambda: False  # exactly, however short the answer
     _balls: dict[int, list[list[arb]]] = field(default_factory=dict)
     _window: tuple[range, Sequence[list[Value]]] = range(0), ()
     _too_large: tuple[int, TooLargeError] | None = None  # from which step on
@@ -84,7 +84,9 @@ class Computation:
         return self.exact()
 
     def is_cheap(self) -> bool:
-        return not self.is_dear and self.row_bits() * len(self.steps) <= self.arithmetic.cheap_bits
+        return (
+            not self.is_dear() and self.row_bits() * len(self.steps) <= self.arithmetic.cheap_bits
+        )
 
     def exact(self) -> list[list[Value]]:
         if len(self.steps) > 1:

@@ -21,7 +21,9 @@ Values = Value  # one value, or nested lists of them
 TableFormula = Callable[[Arithmetic, Chain, range], Iterable[list[Value]]]
 ValueFormula = Callable[[Arithmetic, Chain], Value]
 
-_LARGE = 50_000  # edges x steps
+_LARGE = 50_000  # edges x steps, which repay importing NumPy
+_DEAR = 2**26  # edges x bits of the answer
+_BITS_OF_FLOATS = 128  # in one step
 
 
 class FormulaRunner(Immutable, GivesBounds):
@@ -118,7 +120,7 @@ class FormulaRunner(Immutable, GivesBounds):
             self.arithmetic,
             lambda: self.exact_bits * (cells or self.chain.width),
             lost_bits=self.chain.length.bit_length() + 2,
-            is_dear=is_large([self.chain]),
+            is_dear=partial(is_dear, [self]),
         )
 
     def _for_states(self, formula: TableFormula) -> TableFormula:
@@ -155,15 +157,17 @@ class FormulaRunner(Immutable, GivesBounds):
             limits.require(self.exact_bits, limits.EXACT_VALUE_BITS, what, USE_DIGITS)
 
 
-def is_large(chains: Sequence[Chain]) -> bool:
-    """Whether exact sums are slow, and hardware floats repay importing NumPy."""
-    steps = sum(chain.length for chain in chains)
-    return steps > SHORT and steps * chains[0].width ** 2 >= _LARGE
+def is_dear(runs: Sequence[FormulaRunner]) -> bool:
+    """Whether an exact sum over paths takes a second or more. Floats are not converted to tell."""
+    bits = sum(_BITS_OF_FLOATS * len(run) if run.chain.is_lazy else run.exact_bits for run in runs)
+    matrices = runs[0].chain.matrices.distinct.values()
+    return bits * max((matrix.edge_count for matrix in matrices), default=0) > _DEAR
 
 
 def in_hardware(formula: Callable[..., Any], chains: Sequence[Chain], bits: int) -> Any:
     """None where floats of so many bits have no route, would not pay, or cannot vouch."""
-    if not (is_large(chains) or chains[0].is_lazy):
+    work = sum(chain.length for chain in chains) * chains[0].width ** 2
+    if work < _LARGE and not chains[0].is_lazy:
         return None
     from exacthmm.core.engine.fast import hardware  # NumPy is slow to import
     from exacthmm.core.numbers.hardware_floats import OutOfReachError

@@ -9,7 +9,7 @@ from exacthmm.core.engine.arithmetic import Arithmetic, Value
 from exacthmm.core.engine.bounds import GivesBounds
 from exacthmm.core.engine.chain import Chain, in_series
 from exacthmm.core.engine.computation import Computation, Form
-from exacthmm.core.models.runner import in_hardware, is_large
+from exacthmm.core.models.runner import in_hardware, is_dear
 from exacthmm.core.models.trellis import Trellis
 
 Kind = TypeVar("Kind", bound=Trellis)
@@ -27,10 +27,8 @@ class Sequences(tuple[Kind, ...], GivesBounds):
             lambda: sum(run.exact_bits for run in self),
             sum(map(len, self)).bit_length() + 2,
         )
-        one.in_hardware, one.is_dear = (
-            partial(in_hardware, sums.likelihood, chains),
-            is_large(chains),
-        )
+        one.in_hardware = partial(in_hardware, sums.likelihood, chains)
+        one.is_dear = partial(is_dear, self)
         return one.rows(**form)[0][0]
 
 
