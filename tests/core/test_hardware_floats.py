@@ -236,6 +236,13 @@ def test_a_float_stands_for_a_simple_fraction_or_else_its_decimal(number):
     assert [as_typed(number)] == read_together(np.array([number])) == [meant(number)]
 
 
+@pytest.mark.parametrize("number", [np.float64(1000.1234567890123), np.float32(0.12345679)])
+def test_print_options_do_not_change_what_a_float_stands_for(number):
+    expected = meant(number)
+    with np.printoptions(legacy="1.13"):
+        assert as_typed(number) == expected
+
+
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
 def test_an_array_stands_for_what_its_entries_do(dtype):
     rng, count = np.random.default_rng(3), 600

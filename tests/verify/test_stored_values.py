@@ -127,3 +127,37 @@ def test_an_exact_value_is_reported_unless_it_would_be_slow(length, is_exact):
     arrays = (rng.dirichlet([1] * 45, shape) for shape in (None, 45, 45))
     run = HMM(*arrays).observe(rng.integers(0, 45, length))
     assert isinstance(run.likelihood(lazy=True), Fraction) == is_exact
+
+
+def test_a_header_that_looks_like_weights_is_not_taken_for_a_row(tmp_path):
+    """It would stand in for the row that a silent state leaves out."""
+    centres, rows = [f"{n}.5" for n in range(2_000)], [[f"0.00{n}5"] * 2_000 for n in range(4)]
+    (tmp_path / "b.csv").write_text("\n".join(map(",".join, [centres, *rows])))
+    (path := tmp_path / "bins.yaml").write_text(
+        f"states: [a, b, c, d, e]\nsymbols: {centres}\nsilent: [e]\nstochastic: false\n"
+        f"initial: [1, 0, 0, 0, 0]\ntransition: {[[1, 1, 1, 1, 0]] * 5}\n"
+        "emission: {file: b.csv}\n"
+    )
+    assert [row[7] for row in load(path).model.emission] == [*(Fraction(r[7]) for r in rows), 0]
+
+
+def saved_chain(folder, matrix):
+    np.savetxt(folder / "a.txt", matrix)
+    (path := folder / "chain.yaml").write_text(
+        f"initial: {[1] + [0] * (len(matrix) - 1)}\n"
+        "transition: {file: a.txt}\nobservations: 0 1\n"
+    )
+    return path
+
+
+def test_a_zero_in_a_large_table_is_no_edge(tmp_path):
+    ring = (np.eye(60) + np.roll(np.eye(60), 1, axis=1)) / 2
+    assert load(saved_chain(tmp_path, ring)).problem.run().chain.matrices[0].edge_count == 120
+
+
+def test_a_large_table_by_columns_is_recognised_as_that(tmp_path):
+    columns = np.random.default_rng(0).dirichlet([1] * 60, 60).T
+    with pytest.raises(InputError, match="its columns do"):
+        load(saved_chain(tmp_path, columns))
+    with pytest.raises(InputError, match="its columns do"):
+        HMM([1] + [0] * 59, columns)

@@ -84,8 +84,8 @@ class Matrix:
     def from_rows(cls, rows: Sequence[Sequence[Weight]], denominator: Weight = 1) -> "Matrix":
         """From dense rows (row = from). A weight that equals 0 is no edge."""
         if (table := table_of(rows)) is not None:
-            entering = [column.nonzero()[0] for column in table.T]
             like: Any = type(rows[0])
+            entering = [like(column).nonzero() for column in table.T]
             floats = [like(table[kept, target]) for target, kept in enumerate(entering)]
             return cls(len(rows), [kept.tolist() for kept in entering], floats)
         columns = list(zip(*rows, strict=True))

@@ -135,7 +135,7 @@ class RowReader(WeightReader):
     def _cure(self, row: Row, where: Where, grid: Sequence[Entries] | None) -> str:
         if grid is not None and all(
             sums_to_one(self.row(column, where)) or rounds_to_one(column, self.scale)
-            for column in _transposed(grid)
+            for column in _transposed([row.array if is_array_row(row) else row for row in grid])
         ):
             return "its columns do, so transpose it or switch `orientation` (rows or columns)"
         total = sum(row)

@@ -16,7 +16,7 @@ def as_typed(number: Any) -> Fraction:
     """What a float's author typed: a simple fraction that rounds to it, or else its decimal."""
     if not math.isfinite(number):
         raise InputError(f"{number} is not a weight; give a finite number")
-    text, is_double = str(number), isinstance(number, float)
+    text, is_double = _shortest_text(number), isinstance(number, float)
     typed = Fraction(*Decimal(text).as_integer_ratio())
     if typed.denominator <= 10**6 and (is_double or len(text) <= 8):
         return typed
@@ -24,6 +24,18 @@ def as_typed(number: Any) -> Fraction:
         return typed
     simple = Fraction(float(number)).limit_denominator(SIMPLE[8 if is_double else 4])
     return simple if type(number)(float(simple)) == number else typed
+
+
+def _shortest_text(number: Any) -> str:
+    """Not NumPy's `str`, which follows its print options."""
+    if isinstance(number, float):
+        return float.__repr__(number)
+    if getattr(number, "itemsize", 0) != 4:
+        return str(number)
+    import numpy as np
+
+    plain = np.format_float_positional(number, trim="0")
+    return min(plain, np.format_float_scientific(number, trim="-"), key=len)
 
 
 def _could_be_simple(number: float) -> bool:

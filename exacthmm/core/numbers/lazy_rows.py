@@ -48,6 +48,10 @@ class ArrayRow(LazyRow):
     def __iter__(self) -> Iterator[Fraction]:
         return map(self.read, self.array)
 
+    def nonzero(self) -> Any:
+        """The positions of the weights that are not 0."""
+        return self.array.nonzero()[0]
+
     def sums_to_one(self) -> bool:
         """To within the last bits of floats."""
         rounding = 2.0**-24 if self._is_single else 2.0**-53
@@ -86,6 +90,11 @@ class DecimalRow(ArrayRow):
     @staticmethod
     def read(entry: str) -> Fraction:
         return Fraction(*Decimal(entry).as_integer_ratio())
+
+    def nonzero(self) -> Any:
+        import numpy as np
+
+        return np.flatnonzero([bool(Decimal(text)) for text in self.array])
 
 
 def is_array_row(row: object) -> TypeGuard[ArrayRow]:

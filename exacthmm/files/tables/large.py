@@ -24,6 +24,9 @@ class LargeTable(NamedTuple):
     def rows(self, rows: Labels, columns: Labels) -> list[DecimalRow] | None:
         """If it has just these names in this order, or else has them the other way round."""
         names = [*rows.texts], [*columns.texts]
+        for first in (self.cells[0], self.cells[:, 0]):  # labels may look like weights
+            if len({*first}) == len(first) and any({*first} <= {*each} for each in names):
+                return None
         ways = [(self.side, self.top, self.cells)]
         if len(rows) != len(columns):
             ways.append((self.top, self.side, self.cells.T))

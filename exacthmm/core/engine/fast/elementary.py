@@ -30,7 +30,7 @@ def exponentials(logs: Floats) -> tuple[Floats, Floats]:
     """As values near 1 and powers of two, within 10 + 2 |log| roundings, for sizes under 2^40."""
     kind = logs.dtype.type
     powers = np.rint(logs.astype(float) / float(_LN_2))
-    rest = logs - powers * kind(_LN_2)
+    rest = logs - powers.astype(kind) * kind(_LN_2)  # NumPy 1 would compute in the array's type
     series = np.zeros_like(rest)
     for term in reversed(range(_TERMS)):
         series *= rest
