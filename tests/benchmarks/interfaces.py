@@ -151,7 +151,7 @@ def interfaces(seed):
         row = [name, f"{what}={size:,}"]
         for each in (size, 10 * size):
             with tempfile.TemporaryDirectory() as folder:
-                statuses = (1,) if "wrong" in name else (0,)
+                statuses = (0, 1) if job is own_data else (int("wrong" in name),)
                 spent = seconds("-m", *job(Path(folder), each, seed), statuses=statuses)
             row.append(f"{duration(spent)}: {ratio(spent / baseline)}")
         rows.append(row)

@@ -17,7 +17,8 @@ def timed(job, budget=0.6, clock=time.process_time):
     best, spent, calls = float("inf"), 0.0, 1
     while spent < budget:
         answer = None
-        gc.collect()
+        if best > 0.05:  # a collection takes about as long
+            gc.collect()
         start = clock()
         for _ in range(calls):
             answer = job()

@@ -23,7 +23,6 @@ RowsOf = Callable[[Arithmetic, range], Iterable[list[Value]]]
 
 DOUBLE, EXTENDED = 53, 64  # the significant bits of hardware floats
 _DOUBLE_BITS = 96  # of balls that come from floats, or end as floats
-_LOST_IN_A_LOGARITHM = 5  # bits; it grows with the steps as fast as its error does
 _WINDOW_BITS = 2**29  # the most to hold at once while settling close calls exactly
 
 
@@ -56,6 +55,7 @@ class Computation:
     row_bits: Callable[[], int]
     lost_bits: int
     in_hardware: Callable[[int], Any] = lambda _: None
+    lost_in_a_logarithm: int = 5  # bits, by floats; it grows with the steps as its error does
     is_dear: Callable[[], bool] = lambda: False  # exactly, however short the answer
     _balls: dict[int, list[list[arb]]] = field(default_factory=dict)
     _window: tuple[range, Sequence[list[Value]]] = range(0), ()
@@ -171,7 +171,7 @@ class Computation:
 
     def _rounded_from_floats(self, rounding: Rounding) -> Value | None:
         is_relative = rounding.scale != "linear" and rounding.places is None
-        needed = rounding.bits + (_LOST_IN_A_LOGARITHM if is_relative else self.lost_bits)
+        needed = rounding.bits + (self.lost_in_a_logarithm if is_relative else self.lost_bits)
         with working_precision(_DOUBLE_BITS):
             for bits in (bits for bits in (DOUBLE, EXTENDED) if bits >= needed):
                 if not isinstance(rough := self.in_hardware(bits), arb):

@@ -51,6 +51,9 @@ class FormulaRunner(Immutable, GivesBounds):
             return formula(self.arithmetic, self.lifted(self.arithmetic))
         one = self._computation(lambda ring, chain, _: [[formula(ring, chain)]], range(1), 1)
         one.in_hardware = partial(in_hardware, formula, [self.chain])
+        # A step errs by about a rounding a state, and adds about the logarithm of the symbols.
+        symbols = len(self.chain.evidence.distinct).bit_length()
+        one.lost_in_a_logarithm = ((self.chain.width + 5) // symbols).bit_length() + 2
         return one.rows(**form)[0][0]
 
     def table(

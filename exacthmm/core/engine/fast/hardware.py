@@ -25,7 +25,7 @@ from exacthmm.core.numbers.precision import working_precision
 TOTAL_RADIUS, SHARE_RADIUS = 1.125, 3  # in errors; a share has those of its part and of the whole
 _LOOSEST = 2.0**-24  # of two totals, by which the upper may exceed the lower
 _LEAST_PART, _LEAST_WHOLE = 2.0**-1_000, 2.0**-920  # of a posterior, before dividing
-_FEW_STATES = 8  # with fewer, and few symbols, balls are quicker than one lane
+_FEW_STATES = 32  # with fewer, and few symbols, balls are quicker than one lane
 
 
 class _Sweep(NamedTuple):

@@ -93,12 +93,14 @@ class Lanes:
         if self.count > 1:
             ends = self.run(ends, first=max(self.span - self.algebra.run_up, 0)).ends
         swept = self.run(self._handed_on(ends), with_table)
+        tolerated = 0.9 * (self.count - 1)
         for attempt in range(_GUESSES):
             starts = self._handed_on(swept.ends)
             if not len(mistaken := np.flatnonzero(self.algebra.differ(swept.starts, starts))):
                 return swept
-            if attempt >= self.algebra.patience and 10 * len(mistaken) > 9 * (self.count - 1):
+            if attempt >= self.algebra.patience and len(mistaken) > tolerated:
                 break  # this chain does not forget
+            tolerated = len(mistaken) / 2
             again = self.run(starts[..., mistaken], with_table, lanes=mistaken)
             for whole, part in zip(swept, again, strict=True):
                 whole[..., mistaken] = part

@@ -55,7 +55,7 @@ def arrivals(
 ) -> Scores:
     """[state, step]: the best score into each vertex before its evidence, up to a shift."""
     edges = algebra.sources.size
-    count = min(isqrt(6 * len(kinds)), 2**15 // edges + 1, len(kinds) // algebra.run_up + 1)
+    count = min(isqrt(3 * len(kinds)), 2**15 // edges + 1, len(kinds) // algebra.run_up + 1)
     lanes = Lanes(algebra, count, initial, evidence, kinds, at)
     swept = lanes.from_guesses(with_table=True)
     if swept is None and len(initial) * edges <= _AFFORDABLE:
