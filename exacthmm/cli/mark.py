@@ -47,7 +47,7 @@ def command(
     A table goes into one field, row by row. For the blank form:
     exacthmm render exam/ --as answers --out answers.csv
     """
-    from exacthmm.files.loading import example_files, load
+    from exacthmm.files.loading import load, some_example_files
     from exacthmm.mark import reports
     from exacthmm.mark.exam import Exam
     from exacthmm.mark.submissions import mark_all
@@ -57,8 +57,7 @@ def command(
 
     is_results = format is None and out is not None and out.name == "results.json"
     format = "gradescope" if is_results else output_format(format, out, FORMATS)
-    if not (files := example_files([exam])):
-        raise InputError("there are no example files (.yaml, .yml or .json)", file=str(exam))
+    files = some_example_files([exam])
     request = RenderOptions((), (), choices or 0, seed, digits, places, fractions=fractions)
     with output_to(out, force):
         students, notes = mark_all(answers, Exam([*map(load, files)], request))

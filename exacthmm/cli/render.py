@@ -67,13 +67,12 @@ def command(
 
     For an exam and its keys: exacthmm render exam/ --out exam.pdf
     """
-    from exacthmm.files.loading import example_files, load
+    from exacthmm.files.loading import load, some_example_files
     from exacthmm.render.tables import render_table
     from exacthmm.render.worksheets import documents
     from exacthmm.render.worksheets.options import RenderOptions
 
-    if not (files := example_files(paths)):
-        raise InputError("there are no example files (.yaml, .yml or .json)", file=str(paths[0]))
+    files = some_example_files(paths)
     names = [name for given in show or () for name in given.split(",") if name.strip()]
     request = RenderOptions(
         names, blank or (), choices or 0, seed, digits, places, scale, fractions, sequence, title

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from exacthmm.errors import InputError, located, unknown
@@ -139,3 +139,10 @@ def _keys(document: Entries) -> Entries:
         if value not in ("", "null", "~") or key == "observations":
             keys[key] = value
     return keys
+
+
+def some_example_files(paths: Sequence[Path]) -> list[Path]:
+    """As `example_files`. Raises InputError if there are none."""
+    if not (files := example_files(paths)):
+        raise InputError("there are no example files (.yaml, .yml or .json)", file=str(paths[0]))
+    return files

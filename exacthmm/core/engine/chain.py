@@ -15,7 +15,7 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from exacthmm.core.numbers.lazy_rows import LazyRow, table_of
+from exacthmm.core.numbers.lazy_rows import Columns, LazyRow
 from exacthmm.core.pooled import OnDemand, Pooled
 
 Weight = Any  # an element of whichever semiring or arithmetic is in use
@@ -83,10 +83,10 @@ class Matrix:
     @classmethod
     def from_rows(cls, rows: Sequence[Sequence[Weight]], denominator: Weight = 1) -> "Matrix":
         """From dense rows (row = from). A weight that equals 0 is no edge."""
-        if (table := table_of(rows)) is not None:
-            like: Any = type(rows[0])
-            entering = [like(column).nonzero() for column in table.T]
-            floats = [like(table[kept, target]) for target, kept in enumerate(entering)]
+        if stored := Columns.of(rows):
+            table, kind = stored
+            entering = [kind(column).nonzero() for column in table.T]
+            floats = [kind(table[kept, target]) for target, kept in enumerate(entering)]
             return cls(len(rows), [kept.tolist() for kept in entering], floats)
         columns = list(zip(*rows, strict=True))
         # Identity is far quicker than equality, and most entries of a wide model are ZERO itself.

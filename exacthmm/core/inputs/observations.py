@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from exacthmm import limits
-from exacthmm.core.inputs.hmm_parameters import CheckedHMM, RowReader
+from exacthmm.core.inputs.hmm_parameters import CheckedHMM
 from exacthmm.core.inputs.labels import Labels, as_list, require_steps
+from exacthmm.core.inputs.rows import RowReader
 from exacthmm.core.inputs.weights import Listed, Row
 from exacthmm.core.pooled import Pooled
 from exacthmm.errors import InputError, unknown

@@ -7,7 +7,7 @@ from typing import Any
 from exacthmm.core.engine.chain import ZERO, Weight
 from exacthmm.core.inputs.weights import LEFT_OUT, exact_number
 from exacthmm.core.numbers.irrational import Irrational, power
-from exacthmm.core.numbers.lazy_rows import is_array_row
+from exacthmm.core.numbers.lazy_rows import as_stored, is_array_row
 from exacthmm.core.numbers.printed import Printed, parse_number
 from exacthmm.core.numbers.rationals import decimal_places, exact_text, over_common_denominator
 from exacthmm.core.numbers.rounding import Rounding
@@ -29,8 +29,7 @@ def sums_to_one(row: Sequence[Weight]) -> bool:
 
 def rounds_to_one(entries: Sequence[Any], scale: str) -> bool:
     """Whether numbers that print as these entries could sum to 1."""
-    entries = entries.array if is_array_row(entries) else entries
-    entries = [entry for entry in entries if entry is not LEFT_OUT]
+    entries = [entry for entry in as_stored(entries) if entry is not LEFT_OUT]
     values = [exact_number(entry) for entry in entries]
     if not all(isinstance(value, Fraction | None) for value in values):
         return False

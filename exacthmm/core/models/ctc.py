@@ -17,8 +17,8 @@ from exacthmm.core.engine import sums
 from exacthmm.core.engine.arithmetic import Arithmetic
 from exacthmm.core.engine.chain import ONE, Chain, Matrix, Path, Vector, Weight
 from exacthmm.core.engine.computation import Form
-from exacthmm.core.inputs.hmm_parameters import RowReader
 from exacthmm.core.inputs.labels import Label, Labels, as_list, require_steps
+from exacthmm.core.inputs.rows import RowReader
 from exacthmm.core.inputs.weights import Listed, entries_of
 from exacthmm.core.models.model import CompiledTrellis, Model
 from exacthmm.core.models.runner import Values

@@ -18,7 +18,7 @@ def as_typed(number: Any) -> Fraction:
         raise InputError(f"{number} is not a weight; give a finite number")
     text, is_double = _shortest_text(number), isinstance(number, float)
     typed = Fraction(*Decimal(text).as_integer_ratio())
-    if typed.denominator <= 10**6 and (is_double or len(text) <= 8):
+    if typed.denominator <= SIMPLE[8] and (is_double or len(text) <= 8):
         return typed
     if is_double and abs(number) < CONVERGENT_BELOW[8] and not _could_be_simple(abs(number)):
         return typed

@@ -54,12 +54,8 @@ class ArrayRow(LazyRow):
 
     def sums_to_one(self) -> bool:
         """To within the last bits of floats."""
-        rounding = 2.0**-24 if self._is_single else 2.0**-53
+        rounding = 2.0**-24 if self.array.dtype.char == "f" else 2.0**-53
         return bool(abs(self.array.astype(float).sum() - 1) <= len(self.array) * rounding)
-
-    @property
-    def _is_single(self) -> bool:
-        return bool(self.array.dtype.char == "f")
 
 
 class FloatRow(ArrayRow):
@@ -100,6 +96,11 @@ class DecimalRow(ArrayRow):
 def is_array_row(row: object) -> TypeGuard[ArrayRow]:
     """Quicker than `isinstance`, which small models would notice."""
     return type(row) in (FloatRow, BinaryRow, DecimalRow)
+
+
+def as_stored(row: Any) -> Any:
+    """The entries as they were given, with their digits, before they are read as weights."""
+    return row.array if is_array_row(row) else row
 
 
 def table_of(rows: Sequence[Any]) -> Any:

@@ -46,7 +46,8 @@ def likelihood(chains: Sequence[Chain], bits: int = 53) -> arb:
     lower = _sweep(weights)
     if lower.is_true:
         return lower.total
-    _shortfall(lower.total, upper := _sweep(weights, upwards=True).total)
+    upper = _sweep(weights, upwards=True).total
+    _shortfall(lower.total, upper)  # raises if they are far apart
     return lower.total.union(upper)
 
 
@@ -80,7 +81,7 @@ def around_share(share: Floats, radius: float, lacking: float) -> tuple[Floats, 
 
 
 def _shortfall(lower: arb, upper: arb) -> float:
-    """More than the share of the true total that the lower one lacks."""
+    """More than the share of the true total that the lower one lacks. Raises OutOfReachError."""
     if not (share := 1.01 * float((upper / lower - 1).abs_upper())) < _LOOSEST:
         raise OutOfReachError
     return share
@@ -89,7 +90,8 @@ def _shortfall(lower: arb, upper: arb) -> float:
 def _sweep(
     weights: ScaledWeights, with_table: bool = False, backwards: bool = False, upwards: bool = False
 ) -> _Sweep:
-    (matrix, evidence, ends), way = weights.upper if upwards else weights.lower, 1 - 2 * backwards
+    matrix, evidence, ends = weights.upper if upwards else weights.lower
+    way = -1 if backwards else 1
     (start, final), kinds = ends.T[::way], weights.kinds[::way]
     algebra = SumProduct(
         matrix.T if backwards else matrix, evidence, kinds, upwards, not with_table
@@ -98,8 +100,7 @@ def _sweep(
     if (swept := lanes.from_guesses(with_table)) is None:
         if not with_table and len(start) < _FEW_STATES and evidence.shape[1] < len(kinds) // 10:
             raise OutOfReachError
-        lanes = algebra.lanes(start, count=1)
-        swept = lanes.run(start[:, None, None], with_table)
+        lanes, swept = lanes.in_one_lane(with_table)
     total = (swept.last[:, 0, -1] * evidence[:, kinds[-1]] * final).sum()
     # Each lane started from the column that the one before ended in, but for a factor.
     ended, started = (columns.max(axis=(0, 1)) for columns in (swept.ends, swept.starts))

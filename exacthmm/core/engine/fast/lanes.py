@@ -63,6 +63,7 @@ class Lanes:
         self.span = -(-self.length // count)
         self.count = -(-self.length // self.span)
         self.algebra, self.initial, self.evidence = algebra, initial, evidence[:, None]
+        self._steps = evidence, kinds, at
         self.kinds, self.at = self._by_lane(kinds), self._by_lane(at)
 
     def run(
@@ -105,6 +106,11 @@ class Lanes:
             for whole, part in zip(swept, again, strict=True):
                 whole[..., mistaken] = part
         return None
+
+    def in_one_lane(self, with_table: bool) -> tuple["Lanes", Swept]:
+        """The same steps one after another, for a chain whose starts cannot be guessed."""
+        lane = Lanes(self.algebra, 1, self.initial, *self._steps)
+        return lane, lane.run(self.initial[:, None, None], with_table)
 
     def by_state(self, table: Columns) -> Any:
         """A whole table as [state, step]."""

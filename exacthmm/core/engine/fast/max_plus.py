@@ -61,8 +61,7 @@ def arrivals(
     if swept is None and len(initial) * edges <= _AFFORDABLE:
         swept = lanes.run(_true_starts(lanes), with_table=True)
     if swept is None:
-        lanes = Lanes(algebra, 1, initial, evidence, kinds, at)
-        swept = lanes.run(initial[:, None, None], with_table=True)
+        lanes, swept = lanes.in_one_lane(with_table=True)
     return lanes.by_state(swept.table)  # type: ignore[no-any-return]
 
 

@@ -42,11 +42,11 @@ class SumProduct:
             self.into, self.steps = np.ascontiguousarray(matrix.T), (kinds, kinds[:0])
         self.period = _BETWEEN_RESCALINGS // bits
 
-    def lanes(self, start: Floats, count: int = 0) -> Lanes:
+    def lanes(self, start: Floats) -> Lanes:
         """More lanes save calls, and cost run-ups. Without BLAS, those are dear."""
         width, length = len(start), len(self.steps[0])
         balanced = 2 * length if self.is_double else 40 * length // (width * (width + 5))
-        count = count or max(1, min(math.isqrt(balanced), length // self.run_up))
+        count = max(1, min(math.isqrt(balanced), length // self.run_up))
         return Lanes(self, count, start, self.evidence, *self.steps)
 
     def rescaled(self, columns: Columns) -> tuple[Columns, Any]:

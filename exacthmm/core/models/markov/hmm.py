@@ -17,7 +17,7 @@ from exacthmm.core.engine.chain import ONE, ZERO, Chain, Matrix, Vector
 from exacthmm.core.engine.computation import Form
 from exacthmm.core.enumeration import Enumeration, of_model
 from exacthmm.core.inputs.densities import read_points
-from exacthmm.core.inputs.hmm_parameters import RowReader, is_stationary, read_hmm
+from exacthmm.core.inputs.hmm_parameters import is_stationary, read_hmm
 from exacthmm.core.inputs.labels import Label, Labels, as_list
 from exacthmm.core.inputs.observations import (
     Observed,
@@ -26,6 +26,7 @@ from exacthmm.core.inputs.observations import (
     read_observations,
     read_transitions,
 )
+from exacthmm.core.inputs.rows import RowReader
 from exacthmm.core.inputs.weights import Listed, Row
 from exacthmm.core.models.markov.layout import compiler
 from exacthmm.core.models.markov.learning import Learner
